@@ -1,0 +1,35 @@
+"""Writing files so that a kill or a full disk never leaves a partial one under its final name."""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+
+@contextmanager
+def atomic_path(path: Path) -> Iterator[Path]:
+    """Yield a path to write a file or make a folder at; it replaces `path` when the block ends."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=path.parent, prefix=".partial-") as staging:
+        temporary = Path(staging) / path.name
+        yield temporary
+        if temporary.is_dir() and path.is_dir():
+            # A rename cannot replace a folder that has content.
+            shutil.move(path, Path(staging) / f"{path.name}.old")
+        temporary.replace(path)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic_path(path) as temporary:
+        temporary.write_text(text, encoding="utf-8")
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_text(path, json.dumps(value, indent=2) + "\n")
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())

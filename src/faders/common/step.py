@@ -1,0 +1,66 @@
+"""Running a typed function as a step's command line."""
+
+import argparse
+import dataclasses
+import inspect
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import NoneType
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic import TypeAdapter, ValidationError
+
+from faders.common.errors import FadersError
+
+
+def run(main: Callable[..., None]) -> None:
+    """Call `main` with one command-line option for each of its keyword arguments.
+
+    Paths and text are given as they are, several paths one after another, and all else as JSON.
+    """
+    module_help = inspect.getdoc(inspect.getmodule(main))
+    parser = argparse.ArgumentParser(
+        description="\n\n".join(filter(None, [module_help, inspect.getdoc(main)])),
+        formatter_class=argparse.RawTextHelpFormatter,
+        allow_abbrev=False,
+    )
+    for name, parameter in inspect.signature(main, eval_str=True).parameters.items():
+        kind = parameter.annotation
+        default = parameter.default
+        if NoneType in get_args(kind) and get_origin(kind) not in (list, tuple, dict):
+            kind = get_args(kind)[0]
+            default = None if default is parameter.empty else default
+        parser.add_argument(
+            f"--{name.replace('_', '-')}",
+            required=default is parameter.empty,
+            default=default,
+            **_option(kind),
+        )
+    arguments = vars(parser.parse_args())
+    try:
+        main(**arguments)
+    except (FadersError, OSError) as error:
+        sys.exit(f"Error: {error}")
+
+
+def _option(kind: Any) -> dict[str, Any]:
+    """How argparse reads a value of one type."""
+    if kind == list[Path]:
+        return {"type": Path, "nargs": "*", "metavar": "PATH"}
+    if kind in (Path, str):
+        return {"type": kind, "metavar": "PATH" if kind is Path else "TEXT"}
+    if get_origin(kind) is Literal:
+        return {"choices": get_args(kind)}
+
+    def parse(text: str) -> Any:
+        try:
+            return TypeAdapter(kind).validate_json(text, extra="forbid")
+        except ValidationError as error:
+            raise argparse.ArgumentTypeError(error) from error
+
+    summary = inspect.formatannotation(kind)
+    if dataclasses.is_dataclass(kind):
+        keys = ", ".join(field.name for field in dataclasses.fields(kind))
+        summary = f"keys: {keys}\n{inspect.getdoc(kind)}"
+    return {"type": parse, "metavar": "JSON", "help": summary.replace("%", "%%")}
