@@ -1,5 +1,6 @@
 """Writing files so that a kill or a full disk never leaves a partial one under its final name."""
 
+import hashlib
 import json
 import shutil
 from collections.abc import Iterator
@@ -33,3 +34,8 @@ def write_json(path: Path, value: Any) -> None:
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

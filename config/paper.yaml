@@ -1,0 +1,6 @@
+# Both studies at the papers' size. These values override config.yaml.
+
+data: published
+
+cluster:
+  gpus: 1

@@ -1,0 +1,39 @@
+"""Content digests of a user's files, so that an edit is noticed and a touch or a move is not."""
+
+import hashlib
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from faders.common.digest import content_key
+from faders.common.files import file_sha256, read_json, write_json
+from faders.common.listing import list_files
+from faders.common.progress import progress
+
+CACHE = Path(".snakemake/checksums")
+
+
+def content_checksum(path: Path, suffixes: Collection[str]) -> str:
+    """The SHA-256 of a file, or a digest of the names and contents of a folder's wanted files.
+
+    A file is read again only when its size or times have changed.
+    """
+    cache_file = CACHE / f"{hashlib.sha256(bytes(path.resolve())).hexdigest()}.json"
+    cached = read_json(cache_file) if cache_file.exists() else {}
+    current: dict[str, list[Any]] = {}
+    files = list_files(path, suffixes) if path.is_dir() else [path]
+    for file in progress(files, f"Checking {path.name}"):
+        name = file.relative_to(path).as_posix()
+        try:
+            status = file.stat()
+            # The change time catches an edit by a tool that restores the modification time.
+            stamp = [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+            known_stamp, checksum = cached.get(name, (None, None))
+            current[name] = [stamp, checksum if stamp == known_stamp else file_sha256(file)]
+        except OSError:
+            # The step that reads the folder lists this file with its reason.
+            current[name] = [None, "unreadable"]
+    if current != cached:
+        write_json(cache_file, current)
+    checksums = {name: checksum for name, (_, checksum) in current.items()}
+    return content_key(checksums) if path.is_dir() else checksums["."]

@@ -1,0 +1,42 @@
+"""The page that shows every table and figure."""
+
+from faders.common.digest import LIBRARY
+from faders.workflow.sources import local_source
+
+
+rule write_report:
+    input:
+        [getattr(rules, study).input for study in config["studies"]],
+    output:
+        folder=directory(f"{RESULTS}/report"),
+    log:
+        f"{RESULTS}/logs/write_report.log",
+    benchmark:
+        f"{RESULTS}/benchmarks/write_report.tsv"
+    localrule: True
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    params:
+        **step(
+            "report/write_report",
+            results=Path(RESULTS),
+            templates=local_source(LIBRARY / "report/templates", (".html", ".css", ".js")),
+            scale=config["scale"],
+            studies={study: config[study] for study in config["studies"]},
+            credits=[
+                {key: row.get(key, "") for key in ("set", "file", "credit", "licence")}
+                for source in [MIDI, *SOUND_SETS.values()]
+                if source
+                for row in source.files
+                if row.get("credit")
+            ],
+        ),
+    shell:
+        STEP
+
+
+rule report:
+    input:
+        rules.write_report.output,

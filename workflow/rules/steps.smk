@@ -1,0 +1,30 @@
+"""What the rules share: the way a script is run, and the resources of a training."""
+
+import shutil
+from functools import partial
+
+from faders.workflow.commands import step_params
+
+PYTHON = sys.executable
+STEP = "{PYTHON:q} {SCRIPTS:q}/{params.script}.py {params.options} 2>&1 | tee {log:q}"
+step = partial(step_params, SCRIPTS)
+
+
+def figure_files(stem):
+    return [f"{stem}.png", f"{stem}.pdf"]
+
+
+GPU = {"gpu_jobs": 1}
+if config["cluster"]["gpus"]:
+    GPU["gpu"] = config["cluster"]["gpus"]
+    if config["cluster"]["gpu_partition"]:
+        GPU["slurm_partition"] = config["cluster"]["gpu_partition"]
+
+
+# On one machine with a card, trainings take turns unless `--resources gpu_jobs=N` says otherwise.
+resource_scopes:
+    gpu_jobs="local",
+
+
+if shutil.which("nvidia-smi") and "gpu_jobs" not in workflow.resource_settings.resources:
+    workflow.register_resource("gpu_jobs", 1)
