@@ -6,6 +6,7 @@ __use_yte__: true
 __definitions__:
   - import os
   - os.environ.setdefault("FADERS_SCALE", "paper")
+  - has_accounting = os.system("sacct --noheader --starttime now >/dev/null 2>&1") == 0
 
 executor: slurm
 jobs: 64
@@ -16,6 +17,8 @@ keep-going: true
 rerun-incomplete: true
 latency-wait: 60
 slurm-requeue: true
+# squeue soon forgets a finished job, but without accounting the plugin would wait on sacct forever.
+slurm-status-command: ?"sacct" if has_accounting else "squeue"
 slurm-init-seconds-before-status-checks: 5
 seconds-between-status-checks: 5
 

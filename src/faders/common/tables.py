@@ -35,7 +35,7 @@ LATEX_TEXT = {
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
     """Write a table, with an apostrophe before any text that a spreadsheet would run."""
-    guarded = frame.replace(re.compile(f"^({FORMULA_START})"), r"'\1", regex=True)
+    guarded = _substitute(frame, f"^({FORMULA_START})", r"'\1")
     with atomic_path(path) as temporary:
         guarded.to_csv(temporary, index=False, errors="backslashreplace")
 
@@ -47,9 +47,20 @@ def read_csv(path: Path) -> pd.DataFrame:
         dtype=dict.fromkeys(NAME_COLUMNS, str),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
-    return frame.replace(re.compile(f"^'({FORMULA_START})"), r"\1", regex=True)
+    return _substitute(frame, f"^'({FORMULA_START})", r"\1")
+
+
+def _substitute(frame: pd.DataFrame, pattern: str, replacement: str) -> pd.DataFrame:
+    """Apply a regular expression to the header and to every cell that holds text."""
+
+    def changed(value: object) -> object:
+        return re.sub(pattern, replacement, value) if isinstance(value, str) else value
+
+    frame = frame.rename(columns=changed)
+    for name in frame.select_dtypes(exclude=["number", "bool"]):
+        frame[name] = frame[name].map(changed)
+    return frame
 
 
 def format_cell(value: object) -> str:

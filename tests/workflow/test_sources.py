@@ -1,0 +1,104 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from faders.common.errors import InputError
+from faders.workflow.provenance import check_same_data, describe_inputs, write_provenance
+from faders.workflow.sources import find_corpus, find_sound_sets
+
+ROOT = Path(__file__).parents[2]
+BASE = {"midi": None, "sounds": None, "data": "demo", "downloads": {"table": None}}
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def write(name, content=b"1"):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_bytes(content)
+
+
+def corpus(location):
+    return find_corpus(BASE | {"midi": location}, root=ROOT)
+
+
+def sets(location):
+    return find_sound_sets(BASE | {"sounds": location}, root=ROOT)
+
+
+def test_a_folder_s_checksum_follows_content_alone():
+    write("a/x.mid")
+    first = corpus("a").checksum()
+    Path("a/x.mid").touch()
+    write("a/README")
+    shutil.copytree("a", "b")
+    assert corpus("a").checksum() == corpus("b").checksum() == first
+
+    before = Path("a/x.mid").stat()
+    write("a/x.mid", b"2")
+    os.utime("a/x.mid", ns=(before.st_atime_ns, before.st_mtime_ns))
+    edited = corpus("a").checksum()
+    write("a/deep/y.mid")
+    added = corpus("a").checksum()
+    Path("a/x.mid").unlink()
+    assert len({first, edited, added, corpus("a").checksum()}) == 4
+
+
+def test_a_folder_is_one_set_or_a_folder_of_sets():
+    for name in ["kit/snare 2/a.WAV", "kit/snare 2/soft/b.wav", "kit/tom/c.mp3", "kit/notes/d.txt"]:
+        write(name)
+    assert {name: source.path for name, source in sets("kit").items()} == {
+        "snare 2": Path("kit/snare 2"),
+        "tom": Path("kit/tom"),
+    }
+    assert list(sets("kit/snare 2")) == ["snare 2"]
+
+
+@pytest.mark.parametrize(
+    ("location", "message"),
+    [
+        ("kits", "Did you mean 'kit'"),
+        ("kit", "Rename the sound set"),
+        ("empty", "no recordings"),
+        ("empty/a.txt", "is a file"),
+    ],
+)
+def test_unusable_sounds_are_refused_with_the_reason(location, message):
+    write("kit/a b'; $(x) <script>_&/a.wav")
+    write("empty/a.txt")
+    with pytest.raises(InputError, match=message):
+        sets(location)
+
+
+def test_every_published_file_has_a_checksum_and_a_credit():
+    published = BASE | {"data": "published"}
+    sources = [find_corpus(published, root=ROOT), *find_sound_sets(published, root=ROOT).values()]
+    rows = [row for source in sources for row in source.files]
+    assert sources[0].path == Path("resources/lakh/lmd_full.tar.gz")
+    assert all(len(row["sha256"]) == 64 and row["credit"] and row["licence"] for row in rows)
+    assert len({(row["set"], row["file"]) for row in rows}) == len(rows) > 1
+
+
+def start_run(midi):
+    settings = BASE | {"midi": midi, "studies": ["melody"]}
+    inputs = describe_inputs(settings, corpus(midi), {})
+    check_same_data(Path("results"), inputs)
+    write_provenance(Path("results"), settings=settings, inputs=inputs, scripts=Path("none"))
+    write("results/melody/model")
+
+
+def test_results_accept_their_data_edited_or_moved_but_no_other():
+    write("a/x.mid")
+    start_run("a")
+    write("a/y.mid")
+    start_run("a")
+    Path("a").rename("moved")
+    start_run("moved")
+    write("other/x.mid", b"2")
+    for other in ("other", None):
+        with pytest.raises(InputError, match="would overwrite"):
+            start_run(other)
