@@ -9,7 +9,7 @@ from faders.workflow.provenance import check_same_data, describe_inputs, write_p
 from faders.workflow.settings import resolve_settings
 from faders.workflow.sources import find_corpus, find_sound_sets
 
-ROOT = Path(workflow.basedir)
+ROOT = Path(workflow.snakefile).parents[2]
 SCRIPTS = ROOT / "workflow/scripts"
 
 try:

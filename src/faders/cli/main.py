@@ -1,0 +1,25 @@
+"""The `faders` command. A subcommand imports its libraries when run, to keep `--help` quick."""
+
+import sys
+
+import typer
+
+from faders.cli import project
+from faders.common.errors import FadersError
+
+app = typer.Typer(
+    help="Find, train and measure the controls of generative music models.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(project.init)
+app.command(context_settings={"ignore_unknown_options": True})(project.run)
+
+
+def main() -> None:
+    try:
+        app()
+    except (FadersError, OSError) as error:
+        sys.exit(f"Error: {error}")
