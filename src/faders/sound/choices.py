@@ -1,0 +1,100 @@
+"""Every method's choice of controls for one set, made from its training sounds alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from faders.common.errors import InputError
+from faders.sound.analysis import describe_set, set_envelopes
+from faders.sound.correlation import pearson
+from faders.sound.embedding import FEWEST_POINTS, isomap, pair_distances
+from faders.sound.names import AXES
+from faders.sound.prediction import rank_triples
+from faders.sound.selection import (
+    Redundancy,
+    assign_axes,
+    principal_descriptors,
+    rank_descriptors,
+    sound_means,
+)
+from faders.sound.sets import TRUTH_PREFIX, training_frames
+from faders.sound.stability import SelectionSettings, assess_stability, compare_with_truth
+
+RANDOM_TRIPLES = 5
+TRIPLES_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The controls by method, and the evidence for them.
+
+    Attributes:
+        controls: For `selected`, `baseline`, `pca`, `predictive` and `random_1` to `random_5`.
+        tables: `selection`, `pca`, `stability`, `prediction`, `truth` and `isomap`.
+    """
+
+    controls: dict[str, list[str]]
+    tables: dict[str, pd.DataFrame]
+
+
+def choose_controls(
+    sounds: pd.DataFrame, frames: pd.DataFrame, vectors: np.ndarray, settings: SelectionSettings
+) -> Choices:
+    """Choose from a set, its `describe_set` frames and its `timbre_vectors`."""
+    training = sounds[sounds["split"] == "train"]
+    if len(training) < FEWEST_POINTS:
+        raise InputError(f"Isomap needs {FEWEST_POINTS} training sounds, not {len(training)}.")
+    # Redundancy matters where a model meets it: in the frames at their own level.
+    own = frames[frames["split"] == "train"]
+    heard = training_frames(own)
+    redundancy = Redundancy(heard, limit=settings.redundancy)
+    matched = training_frames(describe_set(training, level_matched=True))
+    means, distances = sound_means(matched), pair_distances(vectors[training.index])
+    points = isomap(distances, neighbours=settings.neighbours)
+    correlations = pearson(means, points)
+    principal = principal_descriptors(matched)
+    triples = redundancy.unordered()
+    predictions = rank_triples(
+        heard,
+        set_envelopes(training)[own["audible"].to_numpy()],
+        training["group"][heard["sound"]].to_numpy(str),
+        triples,
+    )
+
+    picked = {
+        "selected": assign_axes(correlations, redundancy),
+        "pca": list(principal["descriptor"]),
+        "predictive": predictions["descriptors"][0],
+    }
+    draws = np.resize(np.random.default_rng(0).permutation(len(triples)), RANDOM_TRIPLES)
+    others = {f"random_{n}": triples[draw] for n, draw in enumerate(draws, start=1)}
+    others["baseline"] = picked["pca"][:1]
+    truth = training.filter(like=TRUTH_PREFIX).rename(columns=lambda n: n[len(TRUTH_PREFIX) :])
+    groups = training["group"].to_numpy(str)
+    tables = {
+        "selection": rank_descriptors(correlations, picked["selected"], redundancy),
+        "pca": principal,
+        "stability": assess_stability(means, distances, groups, redundancy, settings),
+        "prediction": _shown_triples(predictions, picked["selected"]),
+        "truth": compare_with_truth(truth, points, means, picked, redundancy),
+        "isomap": training[["source", "start"]]
+        .assign(**dict(zip(AXES, points.T, strict=True)))
+        .join(means)
+        .reset_index(names="sound"),
+    }
+    return Choices({k: ["loudness", *names] for k, names in (picked | others).items()}, tables)
+
+
+def _shown_triples(predictions: pd.DataFrame, selected: list[str]) -> pd.DataFrame:
+    """The best few triples, and the thesis's among them."""
+    table = pd.DataFrame(
+        {
+            "rank": predictions.index + 1,
+            "of": len(predictions),
+            "descriptors": predictions["descriptors"].str.join(", "),
+            "error_db": predictions["error_db"],
+            "thesis_choice": predictions["descriptors"].map(set) == set(selected),
+        }
+    )
+    return table[(table["rank"] <= TRIPLES_SHOWN) | table["thesis_choice"]]
