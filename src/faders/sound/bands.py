@@ -1,0 +1,85 @@
+"""NoiseBandNet's filter bank, and the looping table of noise that is baked from it."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+import torch
+
+from faders.sound.timing import SAMPLE_RATE
+
+ATTENUATION_DB = 50
+TRANSITION = 0.2  # of the band's own width
+SHORTEST_TABLE = 65_536
+# Stored models depend on these phases, so the seed is part of their format.
+PHASE_SEED = 0
+BANDS_PER_BLOCK = 16
+
+
+def band_edges(n_bands: int) -> np.ndarray:
+    """The n_bands + 1 edges in Hz: evenly spaced up to fs/8, and geometrically above."""
+    half = n_bands // 2
+    knee = SAMPLE_RATE / 8
+    geometric = knee * 4 ** (np.arange(1, half + 1) / half)
+    return np.concatenate([[0], np.linspace(20, knee, half), geometric])
+
+
+def filter_lengths(n_bands: int) -> np.ndarray:
+    """Each band's odd number of taps, by Kaiser's estimate (A - 7.95) / (2.285 Δω) + 1."""
+    transition = TRANSITION * np.diff(band_edges(n_bands)) * 2 * np.pi / SAMPLE_RATE
+    return np.ceil((ATTENUATION_DB - 7.95) / (2.285 * transition) + 1).astype(int) | 1
+
+
+def table_length(n_bands: int) -> int:
+    """The samples after which the noise repeats: a power of two that holds the longest filter."""
+    return max(SHORTEST_TABLE, 1 << int(filter_lengths(n_bands).max()).bit_length())
+
+
+def band_response(low: float, high: float, *, taps: int, length: int) -> torch.Tensor:
+    """The magnitude of a Kaiser-window band-pass at the bins of a `length`-point real FFT.
+
+    The edges are in Hz, and the gain midway between them is 1.
+    """
+    lag = torch.arange(taps // 2 + 1, dtype=torch.float64)
+    carrier = torch.cos(lag * (math.pi * (low + high) / SAMPLE_RATE))
+    envelope = torch.sin(lag * (math.pi * (high - low) / SAMPLE_RATE)) / lag
+    envelope[0] = math.pi * (high - low) / SAMPLE_RATE / 2  # shared by the two halves
+    half = envelope * carrier * _half_window(taps)
+    # The filter is symmetric, so the real part of one half's spectrum is the whole response.
+    return torch.fft.rfft((half / (half @ carrier)).float(), length).real.abs()
+
+
+@lru_cache(maxsize=1)  # the evenly spaced bands all have one length
+def _half_window(taps: int) -> torch.Tensor:
+    beta = 0.5842 * (ATTENUATION_DB - 21) ** 0.4 + 0.07886 * (ATTENUATION_DB - 21)
+    position = torch.linspace(0, 1, taps // 2 + 1)
+    quarter_square = (1 - position**2) * (beta / 2) ** 2
+    # The power series of I₀ by Horner's rule, exact to float32 and far quicker than torch.i0.
+    window = torch.ones_like(position)
+    for order in range(11, 0, -1):
+        window.mul_(quarter_square).div_(order**2).add_(1)
+    return window.double()
+
+
+@lru_cache(maxsize=1)
+def noise_table(n_bands: int, device: torch.device) -> torch.Tensor:
+    """Looping noise for every band, of shape (sample, band) and with a peak of 1.
+
+    A band has its filter's magnitudes and random phases. The table, 1 GiB for 2048 bands, is
+    baked once in a process and shared by all models there, so it must not be written to.
+    """
+    edges, taps, length = band_edges(n_bands), filter_lengths(n_bands), table_length(n_bands)
+    random = np.random.Generator(np.random.PCG64(PHASE_SEED))
+    # numpy asks the system for huge pages, which makes filling the table by columns quicker.
+    table = torch.from_numpy(np.empty((length, n_bands), np.float32))
+    for first in range(0, n_bands, BANDS_PER_BLOCK):
+        block = []
+        for band in range(first, min(first + BANDS_PER_BLOCK, n_bands)):
+            gain = band_response(edges[band], edges[band + 1], taps=taps[band], length=length)
+            gain[0] = gain[-1] = 0
+            phase = random.random(len(gain), np.float32) * np.float32(2 * np.pi)
+            parts = (gain * torch.from_numpy(part(phase)) for part in (np.cos, np.sin))
+            block.append(torch.fft.irfft(torch.complex(*parts)))
+        table[:, first : first + len(block)] = torch.stack(block).T
+    lowest, highest = table.aminmax()
+    return table.div_(max(-lowest, highest)).to(device)

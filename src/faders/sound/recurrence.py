@@ -1,0 +1,71 @@
+"""A GRU that trains quickly on a CPU.
+
+torch records about thirty small operations for each time step of a CPU GRU, and over thousands
+of steps their overhead outweighs the arithmetic. Here the derivatives of all steps are taken at
+once, which leaves three operations a step in the backward pass.
+"""
+
+from typing import Any
+
+import torch
+
+
+def run_gru(gru: torch.nn.GRU, inputs: torch.Tensor, state: torch.Tensor) -> torch.Tensor:
+    """The states (frame, batch, width) of a one-layer GRU, from the state (batch, width)."""
+    if inputs.device.type != "cpu" or not torch.is_grad_enabled():
+        return gru(inputs, state[None])[0]
+    driven = torch.nn.functional.linear(inputs, gru.weight_ih_l0, gru.bias_ih_l0)
+    return _Recurrence.apply(driven, state, gru.weight_hh_l0, gru.bias_hh_l0)
+
+
+class _Recurrence(torch.autograd.Function):
+    """h' = (1 - z) n + z h, with r, z = σ(x + u), n = tanh(x + r u) and u = W h + b."""
+
+    @staticmethod
+    def forward(
+        context: Any,
+        driven: torch.Tensor,
+        state: torch.Tensor,
+        weight: torch.Tensor,
+        bias: torch.Tensor,
+    ) -> torch.Tensor:
+        width = state.shape[1]
+        gates = driven + bias  # becomes r, z and the candidate's u
+        gates[..., 2 * width :] = bias[2 * width :]
+        candidates = driven[..., 2 * width :].clone()
+        states = state.new_empty(len(driven) + 1, *state.shape)
+        states[0] = state
+        transposed = weight.T.contiguous()
+        steps = (gates, gates[..., : 2 * width], *gates.split(width, 2), candidates, states[1:])
+        for sums, both, reset, update, recurrent, candidate, new in zip(*steps, strict=True):
+            sums.addmm_(state, transposed)
+            both.sigmoid_()
+            state = torch.lerp(candidate.addcmul_(reset, recurrent).tanh_(), state, update, out=new)
+        context.save_for_backward(gates, candidates, states, weight)
+        return states[1:]
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable
+    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        gates, candidates, states, weight = context.saved_tensors
+        width = states.shape[2]
+        reset, update, recurrent = gates.split(width, 2)
+        through_tanh = torch.ops.aten.tanh_backward(1 - update, candidates)
+        # The derivatives of h' by the three parts of u, which the loop turns into gradients.
+        by_sums = torch.cat(
+            [
+                torch.ops.aten.sigmoid_backward(through_tanh * recurrent, reset),
+                torch.ops.aten.sigmoid_backward(states[:-1] - candidates, update),
+                through_tanh * reset,
+            ],
+            dim=2,
+        )
+        by_states = torch.cat([torch.zeros_like(gradient[:1]), gradient])
+        steps = (by_sums, by_sums.unflatten(2, (3, width)), update, by_states[1:], by_states[:-1])
+        for sums, parts, kept, new, old in reversed(list(zip(*steps, strict=True))):
+            parts.mul_(new[:, None])
+            old.addcmul_(new, kept).addmm_(sums, weight)
+        by_weight = by_sums.flatten(0, 1).T @ states[:-1].flatten(0, 1)
+        by_bias = by_sums.sum((0, 1))
+        torch.mul(by_states[1:], through_tanh, out=by_sums[..., 2 * width :])
+        return by_sums, by_states[0], by_weight, by_bias
