@@ -1,0 +1,38 @@
+"""Cut a folder of recordings into short sounds, and split them."""
+
+from pathlib import Path
+
+from faders.common.errors import InputError
+from faders.common.step import run
+from faders.common.tables import write_csv
+from faders.sound.cutting import CuttingSettings, cut_folder
+from faders.sound.sets import Shares, assign_splits, write_sounds
+
+
+def main(
+    *,
+    recordings: Path,
+    sounds: Path,
+    skipped: Path,
+    settings: CuttingSettings,
+    shares: Shares,
+    fewest: int,
+) -> None:
+    """Write the set and the list of skipped files, or fail if it has under `fewest` sounds."""
+    found, unused = cut_folder(recordings, settings)
+    for file, reason in unused.itertuples(index=False):
+        print(f"Skipped {file}: {reason}")
+    if len(found) < fewest:
+        reasons = unused["reason"].value_counts()
+        raise InputError(
+            f"{recordings} gives {len(found)} sounds, and {fewest} are needed. "
+            + "".join(f"Skipped: {count} × {reason}. " for reason, count in reasons.items())
+            + "Add recordings, lower sound.cutting.longest, raise sound.cutting.silence_db, "
+            "or leave this set out with sound.sets."
+        )
+    write_sounds(assign_splits(found, shares), sounds)
+    write_csv(unused, skipped)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,57 @@
+"""Play a set's held-out sounds through its models, and score the results."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from faders.common.progress import progress
+from faders.common.step import run
+from faders.common.tables import write_csv
+from faders.sound.audio import write_audio
+from faders.sound.fidelity import reconstruct, score_sounds
+from faders.sound.instrument import load_instrument
+from faders.sound.sets import read_sounds, training_frames
+from faders.sound.timbre import ScatteringSettings
+from faders.sound.timing import SAMPLE_RATE
+
+
+def main(
+    *,
+    sounds: Path,
+    frames: Path,
+    vectors: Path,
+    models: list[Path],
+    scores: Path,
+    audio: list[Path],
+    seconds: float,
+    settings: ScatteringSettings,
+) -> None:
+    """Write each sound's scores, and `seconds` of audio: the original, then each model's.
+
+    The first model is scored once more as `constant`, with its faders standing at their medians.
+    """
+    table, curves, real = read_sounds(sounds), pd.read_parquet(frames), np.load(vectors)
+    instruments = {path.name: load_instrument(path) for path in models}
+    first = instruments[models[0].name]
+    still = curves.assign(**training_frames(curves)[first.names].median())
+    contestants = [(name, instrument, curves) for name, instrument in instruments.items()]
+    results = []
+    for name, instrument, driven in progress([*contestants, ("constant", first, still)], "Scoring"):
+        for split, part in table[table["split"] != "train"].groupby("split"):
+            own = driven[driven["split"] == split]
+            scattered = real[part.index] if split == "test" else None
+            result = score_sounds(instrument, part, own, vectors=scattered, settings=settings)
+            results.append(result.assign(model=name))
+    write_csv(pd.concat(results), scores)
+
+    length = round(seconds * SAMPLE_RATE)
+    held_out = table[table["split"] != "train"].sort_values("split", kind="stable")["audio"]
+    shown = held_out[held_out.map(len).cumsum().shift(fill_value=0) < length]
+    shown_curves = curves.set_index("sound").loc[shown.index].reset_index()
+    takes = [list(shown), *(reconstruct(each, shown_curves) for each in instruments.values())]
+    write_audio({path: np.concatenate(t)[:length] for path, t in zip(audio, takes, strict=True)})
+
+
+if __name__ == "__main__":
+    run(main)
