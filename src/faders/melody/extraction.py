@@ -1,0 +1,136 @@
+"""Find the four-bar monophonic melodies in a MIDI or ABC file."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from symusic.core import ScoreTick, TrackTick
+
+from faders.common.errors import InputError
+from faders.melody import windows
+from faders.melody.abc import is_abc, read_abc
+from faders.melody.midi import MAX_BEATS, read_midi
+from faders.melody.tokens import STEPS, Tokens
+
+_NEVER = 2**62
+
+
+@dataclass(frozen=True)
+class ExtractionSettings:
+    """What counts as a melody. The defaults are the paper's.
+
+    Attributes:
+        metres: Time signatures to read as 4/4.
+        programs: First and last General MIDI program, from 0, of each range to keep.
+        track_names: A regular expression that a part's name must contain, in any letter case.
+        max_off_grid: The largest share of a window's onsets that quantising may move by more
+            than a quarter of a step.
+    """
+
+    metres: tuple[str, ...] = ("4/4",)
+    programs: tuple[tuple[int, int], ...] = ((0, 31), (40, 55), (64, 87), (104, 111))
+    track_names: str = ""
+    max_off_grid: float = 1.0
+
+
+PAPER_SETTINGS = ExtractionSettings()
+
+
+@dataclass(frozen=True)
+class Melodies:
+    """The n windows of one file.
+
+    Attributes:
+        tokens: (n, 64).
+        tick: Where each window starts.
+        dynamic_range: Highest minus lowest velocity.
+        off_grid: Share of onsets that quantising moved by more than a quarter of a step.
+        counts: How many notes and windows each rule dropped.
+    """
+
+    tokens: Tokens
+    tick: NDArray[np.int32]
+    dynamic_range: NDArray[np.int32]
+    off_grid: NDArray[np.float64]
+    counts: Counter[str]
+
+
+def extract_melodies(path: str | Path, *, settings: ExtractionSettings = PAPER_SETTINGS) -> Tokens:
+    """Return a file's windows as uint8 tokens of shape (n, 64), repeats included.
+
+    Raises:
+        InputError: If the file cannot be read, with its name and the reason.
+    """
+    try:
+        return find_melodies(Path(path).read_bytes(), name=str(path), settings=settings).tokens
+    except (InputError, OSError) as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def find_melodies(data: bytes, *, name: str, settings: ExtractionSettings) -> Melodies:
+    """Extract the windows of a file's content, which is ABC if `name` ends in .abc, else MIDI."""
+    scores = read_abc(data) if is_abc(name) else read_midi(data)
+    counts: Counter[str] = Counter()
+    loop_counts = np.zeros(len(windows.COUNTS), np.int64)
+    parts = [(np.empty((0, STEPS), np.uint8), np.empty((0, 4), np.int32))]
+    for score in scores:
+        sections = _sections(score, settings.metres)
+        ticks_per_beat = score.ticks_per_quarter
+        for track in score.tracks:
+            size = track.note_num()
+            counts["notes"] += size
+            if rule := _rule_against(track, settings):
+                counts[rule] += size
+            elif size:
+                # Ticks are 32-bit, so a far longer part comes back with negative times.
+                notes = track.notes.numpy()
+                if not windows.ends_by(
+                    notes["time"], notes["duration"], MAX_BEATS * ticks_per_beat
+                ):
+                    raise InputError(f"longer than {MAX_BEATS:,} beats")
+                counts["notes_other_metre"] += size
+                columns = notes["time"], notes["duration"], notes["pitch"], notes["velocity"]
+                parts.append(windows.cut_part(*columns, sections, ticks_per_beat, loop_counts))
+    counts.update(dict(zip(windows.COUNTS, loop_counts.tolist(), strict=True)))
+    counts["notes_other_metre"] -= counts.pop("notes_in_metre")
+
+    tokens, facts = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
+    off_grid = facts[:, windows.OFF_GRID_NOTES] / facts[:, windows.NOTES]
+    if settings.max_off_grid < 1:
+        kept = off_grid <= settings.max_off_grid
+        counts["windows_off_grid"] = int((~kept).sum())
+        tokens, facts, off_grid = tokens[kept], facts[kept], off_grid[kept]
+    return Melodies(
+        tokens, facts[:, windows.TICK], facts[:, windows.DYNAMIC_RANGE], off_grid, counts
+    )
+
+
+def _sections(score: ScoreTick, metres: tuple[str, ...]) -> NDArray[np.int64]:
+    """The first and last tick of each stretch in one of `metres`, shape (sections, 2)."""
+    metre_at = {0: "4/4"}
+    for signature in score.time_signatures:
+        metre_at[signature.time] = f"{signature.numerator}/{signature.denominator}"
+    sections: list[list[int]] = []
+    current = None
+    for tick, metre in sorted(metre_at.items()):
+        if metre != current:
+            if current in metres:
+                sections[-1][1] = tick
+            if metre in metres:
+                sections.append([tick, _NEVER])
+            current = metre
+    return np.array(sections, np.int64).reshape(-1, 2)
+
+
+def _rule_against(track: TrackTick, settings: ExtractionSettings) -> str | None:
+    if track.is_drum:
+        return "notes_drums"
+    program = track.program
+    if not any(first <= program <= last for first, last in settings.programs):
+        return "notes_other_program"
+    if settings.track_names and not re.search(settings.track_names, track.name, re.IGNORECASE):
+        return "notes_other_track_name"
+    return None

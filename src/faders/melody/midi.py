@@ -1,0 +1,73 @@
+"""Turn the bytes of a MIDI file into scores, or say why that cannot be done."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from symusic.core import ScoreTick
+
+from faders.common.errors import InputError
+
+MAX_BEATS = 50_000  # seven hours at 120 beats a minute
+
+_HEADER_BYTES = 14
+_SYSEX_START = re.compile(rb"\xf0(?=([\x81-\xff]?)([\x00-\x7f]))")
+_SYSEX_END_THEN_RUNNING_STATUS = re.compile(rb"\xf7[\x80-\xff]{0,3}[\x00-\x7f]{2}")
+
+
+def read_midi(data: bytes) -> list[ScoreTick]:
+    """Parse a MIDI file into its independent pieces: one, or one a track in format 2.
+
+    Raises:
+        InputError: If the file is damaged, is not MIDI, or would be misread.
+    """
+    if data[:4] == b"RIFF" and data[8:12] == b"RMID":
+        data = next((chunk[8:] for chunk in _chunks(data, 12, b"data", "little")), b"")
+    if not data:
+        raise InputError("empty file")
+    if data[:4] != b"MThd" or len(data) < _HEADER_BYTES:
+        raise InputError("not a MIDI file")
+    if data[12] & 0x80:
+        raise InputError("timed in SMPTE frames, so it has no beats")
+    if _runs_status_past_sysex(data):
+        raise InputError("running status after a SysEx message: save it again from a sequencer")
+    if data[9] != 2:
+        return [_parse(data)]
+    header = data[:8] + b"\0\0\0\1" + data[12:_HEADER_BYTES]
+    return [_parse(header + track) for track in _chunks(data, _HEADER_BYTES, b"MTrk", "big")]
+
+
+def _parse(data: bytes) -> ScoreTick:
+    try:
+        score = ScoreTick.from_midi(data, True)  # True: clamp values above 127
+    except (RuntimeError, ValueError, IndexError, OverflowError) as error:
+        detail = str(error).removeprefix("MiniMidi: ").removesuffix(": iostream error")
+        raise InputError(f"damaged MIDI data: {detail}") from error
+    if score.ticks_per_quarter <= 0:
+        raise InputError("damaged MIDI data: zero ticks a beat")
+    return score
+
+
+def _chunks(
+    data: bytes, position: int, name: bytes, order: Literal["big", "little"]
+) -> Iterator[bytes]:
+    """Yield the chunks of one name, each with its eight-byte header."""
+    while position + 8 <= len(data):
+        size = int.from_bytes(data[position + 4 : position + 8], order)
+        if data[position : position + 4] == name:
+            yield data[position : position + 8 + size]
+        # RIFF, the little-endian form, pads chunks to an even length.
+        position += 8 + size + (size % 2 if order == "little" else 0)
+
+
+def _runs_status_past_sysex(data: bytes) -> bool:
+    """Whether an event with no status byte follows a SysEx, where symusic silently loses notes."""
+    if not _SYSEX_END_THEN_RUNNING_STATUS.search(data):
+        return False
+    for start in _SYSEX_START.finditer(data):
+        high, low = start.groups()
+        length = (int.from_bytes(high) & 0x7F) << 7 | low[0]
+        end = start.end(2) + length - 1
+        if _SYSEX_END_THEN_RUNNING_STATUS.match(data, end) and data[start.end(2) : end].isascii():
+            return True
+    return False

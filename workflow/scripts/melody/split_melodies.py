@@ -1,0 +1,26 @@
+"""Remove twins from the whole corpus, and split it by source."""
+
+from pathlib import Path
+
+from faders.common.files import atomic_path
+from faders.common.progress import progress
+from faders.common.step import run
+from faders.melody.outcomes import read_sources
+from faders.melody.splitting import SplitSettings, assign_splits, write_splits
+from faders.melody.twins import BUCKETS, distinct_windows
+
+
+def main(
+    *, windows: list[Path], sources: list[Path], splits: Path, settings: SplitSettings
+) -> None:
+    """
+    windows, sources: The outputs of extract_melodies for every bundle.
+    splits: The folder to write, with train/, validation/ and test/ in it.
+    """
+    assigned = assign_splits(read_sources(sources), settings)
+    with atomic_path(splits) as temporary:
+        write_splits(progress(distinct_windows(windows), "Buckets", BUCKETS), assigned, temporary)
+
+
+if __name__ == "__main__":
+    run(main)
