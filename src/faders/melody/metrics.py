@@ -1,0 +1,80 @@
+"""How near a latent dimension is to its prior, and how well one quantity follows another."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.integrate import simpson
+from scipy.special import rel_entr
+
+_POINTS = 1000
+_FINER = 8  # bins to a point, which keeps the density within about 1e-5 of the exact sum
+
+
+class Densities(NamedTuple):
+    """A sample's estimated density and that of N(0, 1), on a common grid."""
+
+    grid: np.ndarray
+    sample: np.ndarray
+    prior: np.ndarray
+
+
+def estimate_densities(sample: ArrayLike) -> Densities:
+    """Gaussian KDE with Scott's bandwidth, on 1,000 points that cover ±6 and the data ±3.
+
+    The sample is binned and convolved with the kernel, which takes O(n) and not O(1000 n).
+    """
+    sample = np.asarray(sample, float)
+    low, high = min(-6, sample.min() - 3), max(6, sample.max() + 3)
+    bins = (_POINTS - 1) * _FINER
+    width = (high - low) / bins
+    index, fraction = np.divmod((sample - low) / width, 1)
+    index = index.astype(int)
+    mass = np.bincount(index, 1 - fraction, bins + 1) + np.bincount(index + 1, fraction, bins + 1)
+    bandwidth = max(sample.std(ddof=1) * len(sample) ** -0.2, width)
+    size = 1 << (2 * bins).bit_length()
+    kernel = np.exp(-2 * (np.pi * bandwidth * np.fft.rfftfreq(size, width)) ** 2)
+    density = np.fft.irfft(np.fft.rfft(mass, size) * kernel)[: bins + 1 : _FINER]
+    grid = np.linspace(low, high, _POINTS)
+    prior = np.exp(-(grid**2) / 2) / np.sqrt(2 * np.pi)
+    return Densities(grid, density.clip(min=0) / (len(sample) * width), prior)
+
+
+def prior_metrics(sample: ArrayLike) -> dict[str, float]:
+    """Compare a sample with N(0, 1).
+
+    Returns:
+        oa: The area under the smaller of the two densities.
+        jsd: Jensen-Shannon divergence, in nats.
+        mmd: Biased squared maximum mean discrepancy with the kernel (xy + 1)³. It equals
+            3Δ₁² + 3Δ₂² + Δ₃² for the differences Δ of the first three raw moments.
+    """
+    sample = np.asarray(sample, float)
+    grid, density, prior = estimate_densities(sample)
+    # Far out both densities underflow, and halving the smallest float would give 0.
+    middle = np.maximum((density + prior) / 2, np.finfo(float).tiny)
+    squares = sample * sample
+    mmd = 3 * sample.mean() ** 2 + 3 * (squares.mean() - 1) ** 2 + (squares * sample).mean() ** 2
+    return {
+        "oa": float(simpson(np.minimum(density, prior), x=grid)),
+        "jsd": float(simpson(rel_entr(density, middle) + rel_entr(prior, middle), x=grid) / 2),
+        "mmd": float(mmd),
+    }
+
+
+def pearson(first: ArrayLike, second: ArrayLike) -> float:
+    """Pearson's r; 0 if either side is constant, since it then follows nothing."""
+    pair = np.array([first, second], float)
+    return float(np.corrcoef(pair)[0, 1]) if np.ptp(pair, axis=1).all() else 0.0
+
+
+def spearman(first: ArrayLike, second: ArrayLike) -> float:
+    """Spearman's rank correlation, with tied values at their mean rank."""
+    return pearson(*(pd.Series(np.asarray(values)).rank() for values in (first, second)))
+
+
+def steering_scores(asked: ArrayLike, achieved: ArrayLike) -> dict[str, float]:
+    """Pearson's r, and the mean absolute error in the attribute's units."""
+    error = np.abs(np.asarray(asked) - np.asarray(achieved)).mean()
+    return {"pearson": pearson(asked, achieved), "mae": float(error)}

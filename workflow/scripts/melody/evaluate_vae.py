@@ -1,0 +1,29 @@
+"""Measure one VAE's prior, encoding, reconstruction and steering."""
+
+from pathlib import Path
+
+import torch
+
+from faders.common.device import pick_device
+from faders.common.step import run
+from faders.melody.dataset import read_split
+from faders.melody.evaluation import EvaluationSettings, write_evaluation
+from faders.melody.vae_evaluation import TrainedVae, evaluate_vae
+
+
+def main(*, model: Path, held_out: Path, evaluation: Path, settings: EvaluationSettings) -> None:
+    """
+    model: The model folder.
+    held_out: The test or validation split.
+    evaluation: The folder of tables to write.
+    """
+    device = pick_device()
+    vae = TrainedVae.load(model, device=device)
+    attributes = [control.attribute for control in vae.controls]
+    data = read_split(held_out, attributes, limit=settings.melodies)
+    generator = torch.Generator(device).manual_seed(0)
+    write_evaluation(evaluate_vae(vae, data, settings=settings, generator=generator), evaluation)
+
+
+if __name__ == "__main__":
+    run(main)
