@@ -1,0 +1,32 @@
+"""Measure a fader model's steering, the likeness of its music to real music, and its edits."""
+
+from pathlib import Path
+
+import torch
+
+from faders.common.device import pick_device
+from faders.common.step import run
+from faders.melody.dataset import read_split
+from faders.melody.evaluation import EvaluationSettings, write_evaluation
+from faders.melody.fader_evaluation import TrainedFader, evaluate_fader
+
+
+def main(
+    *, model: Path, train: Path, held_out: Path, evaluation: Path, settings: EvaluationSettings
+) -> None:
+    """
+    model: The model folder.
+    train: The training split, searched for copies.
+    held_out: The test or validation split.
+    evaluation: The folder of tables to write.
+    """
+    device = pick_device()
+    fader = TrainedFader.load(model, device=device)
+    data = read_split(held_out, fader.model.attributes, limit=settings.melodies)
+    generator = torch.Generator(device).manual_seed(0)
+    tables = evaluate_fader(fader, data, train=train, settings=settings, generator=generator)
+    write_evaluation(tables, evaluation)
+
+
+if __name__ == "__main__":
+    run(main)
