@@ -1,0 +1,59 @@
+"""Figures of what models do when they are asked for a value, drawn from saved tables."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from faders.common.figures import COLOURS, new_figure
+from faders.melody.metrics import pearson
+from faders.melody.notes import Notes
+from faders.melody.plots import label
+from faders.melody.tokens import BAR, BARS
+
+_COLUMNS = 4
+
+
+def plot_steering(requests: pd.DataFrame) -> Figure:
+    """Achieved against asked, in a panel for each model, attribute and kind of request."""
+    groups = requests.groupby(["model", "request", "attribute"], sort=False)
+    columns = min(len(groups), _COLUMNS)
+    rows = -(-len(groups) // columns)
+    figure, axes = new_figure(rows, columns, width=2.4 * columns, height=2.4 * rows)
+    for panel in axes.flat[len(groups) :]:
+        panel.remove()
+    for panel, ((model, request, attribute), table) in zip(axes.flat, groups, strict=False):
+        asked, achieved = table["asked"], table["achieved"]
+        ends = [asked.min(), asked.max()]
+        panel.plot(ends, ends, color=COLOURS["orange"], lw=1)
+        panel.scatter(asked, achieved, s=4, alpha=0.4, linewidths=0, rasterized=True, zorder=3)
+        panel.set_title(f"{model}\n{request}: r = {pearson(asked, achieved):.3f}", fontsize=8)
+        panel.set_xlabel(f"asked\n{label(attribute)}", fontsize=8)
+        panel.set_ylabel("achieved", fontsize=8)
+    return figure
+
+
+def plot_piano_rolls(samples: pd.DataFrame) -> Figure:
+    """A row of melodies for each model and attribute."""
+    groups = samples.groupby(["model", "attribute"], sort=False)
+    columns = groups.size().max()
+    figure, axes = new_figure(
+        len(groups), columns, width=10, height=0.4 + 1.5 * len(groups), sharex=True, sharey="row"
+    )
+    for row, ((model, attribute), table) in zip(axes, groups, strict=True):
+        tokens = np.frombuffer(b"".join(table["tokens"]), np.uint8).reshape(len(table), -1)
+        notes = Notes.from_tokens(tokens)
+        for i, (panel, sample) in enumerate(zip(row, table.itertuples(), strict=True)):
+            pitch, start, length = (
+                values[: notes.count[i], i] for values in (notes.pitch, notes.start, notes.length)
+            )
+            original = sample.request == "original"
+            colour = COLOURS["grey" if original else "blue"]
+            panel.hlines(pitch, 1 + start / BAR, 1 + (start + length - 0.25) / BAR, colour, lw=2.5)
+            asked = "original" if original else f"asked {sample.asked:.3g},"
+            panel.set_title(f"{asked} has {sample.achieved:.3g}", fontsize=8)
+        row[0].set_ylabel(f"{model}\n{attribute}\nMIDI pitch", fontsize=7)
+        row[0].yaxis.set_major_locator(MaxNLocator(4, integer=True))
+    for panel in axes[-1]:
+        panel.set(xlabel="bar", xlim=(1, BARS + 1), xticks=range(1, BARS + 1))
+    return figure

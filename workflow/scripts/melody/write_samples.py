@@ -1,0 +1,34 @@
+"""Write the sample melodies of some models as MIDI files and as sound."""
+
+from pathlib import Path
+
+import numpy as np
+
+from faders.common.files import atomic_path
+from faders.common.step import run
+from faders.common.tables import write_csv
+from faders.melody.gathering import gather
+from faders.melody.playback import write_audio, write_midi
+
+
+def main(*, featured: list[Path], audio: Path) -> None:
+    """
+    featured: Evaluation folders, named as their models.
+    audio: The folder to write. Its samples.csv says what each .mid and .wav file is.
+    """
+    samples = gather(featured, "samples")
+    number = samples.groupby(["model", "attribute", "request"]).cumcount() + 1
+    samples["file"] = [
+        f"{row.model}/{row.attribute}-{row.request}-{place}"
+        for row, place in zip(samples.itertuples(), number, strict=True)
+    ]
+    with atomic_path(audio) as folder:
+        for name, tokens in zip(samples["file"], samples.pop("tokens"), strict=True):
+            melody = np.frombuffer(tokens, np.uint8)
+            write_midi(melody, folder / f"{name}.mid")
+            write_audio(melody, folder / f"{name}.wav")
+        write_csv(samples, folder / "samples.csv")
+
+
+if __name__ == "__main__":
+    run(main)
