@@ -15,3 +15,117 @@ downloads:
 cluster:
   gpus: 0 # GPUs that a training job asks Slurm for: 0 or 1
   gpu_partition: null # the partition of those jobs, if not the profile's
+
+melody:
+  shards: 2 # extraction jobs; the dataset does not depend on their number
+  extraction:
+    metres: [4/4, 2/2, 2/4] # time signatures that are read as 4/4
+    programs: [[0, 31], [40, 55], [64, 87], [104, 111]] # General MIDI ranges kept, from 0
+    track_names: "" # keep only parts whose name matches this regular expression
+    max_off_grid: 1.0 # drop melodies with a larger share of swung or freely timed onsets
+  split:
+    validation: 0.05 # share of sources
+    test: 0.1 # share of sources
+    by: file # what stays together: file or folder
+
+  # One VAE is trained for each attribute, method, γ and seed.
+  attributes: [contour] # any of docs/melody-dataset.md
+  methods: [nm, pl, pt, quantile] # also yeo_johnson and learnt
+  gammas: [0.001, 1] # weights of the attribute loss
+  seeds: [0] # with several, tables give the mean and standard deviation
+  extra_models: [] # such as {attributes: [contour, pitch_range], method: pt, gamma: 1}
+  vae:
+    shape:
+      latent: 64 # dimensions
+      embedding: 24 # dimensions of a token
+      encoder: 48 # units a direction
+      encoder_layers: 1
+      conductor: 64 # units
+      decoder: 64 # units
+      decoder_layers: 1 # in the conductor too
+      segment: 16 # steps that one conductor vector plans
+    training:
+      steps: 500 # the paper's schedules are scaled to this length
+      batch: 32 # melodies a step
+      learning_rate: 0.008 # at the first step
+      beta: 0.001 # the weight that the KL divergence rises towards
+      transposition: 0 # largest random shift, in semitones
+  warm_up:
+    steps: 4000 # shared by all VAEs of a seed; with 0, each starts from random weights
+    attributes: [contour, rhythm_complexity, pitch_range] # those the encoder learns to expose
+
+  faders: # each fader model's name and attributes; [] leaves one out
+    fader: [contour, note_density, pitch_range, rhythm_complexity]
+  fader:
+    shape:
+      embedding: 48 # dimensions of each of the decoder's two inputs
+      encoder: 16 # dimensions of a token of the melody to edit
+      decoder: 96 # units
+    training:
+      steps: 2500
+      batch: 32 # melodies a step
+      learning_rate: 0.006 # at its peak
+      transposition: 12 # largest random shift, in semitones
+
+  report_on: test # the split that is measured; choose settings with validation
+  evaluation:
+    melodies: 22000 # of that split, at most
+    requests: 500 # melodies generated for each sweep, and edited for each attribute
+    temperature: 1.0 # of sampling when steering; 0 takes the likeliest token
+
+sound:
+  # The sets that get the selection study. Empty means all that are found, except recordings that
+  # the morphs and the triangle below use.
+  sets: []
+  fewest_sounds: 20 # a studied set with fewer stops the run
+
+  cutting:
+    shortest: 0.25 # seconds
+    longest: 0.48 # seconds; also the length of the scattering
+    silence_db: 50 # a frame this far below its file's loudest is silent
+    most_sounds: 72 # kept from a set; also the size of each synthetic set
+  shares: # of a set's sounds, held out of training
+    validation: 0.15
+    test: 0.25
+
+  scattering:
+    J: 13 # the longest wavelet spans about 2^J samples
+    Q: 8 # wavelets an octave
+    J_fr: 5 # the widest filter along frequency spans about 2^J_fr bands
+    Q_fr: 2 # wavelets an octave of scale, along frequency
+  selection:
+    neighbours: 10 # of the Isomap
+    redundancy: 0.95 # the largest frame-by-frame |Spearman| between two controls
+    permutations: 2000 # for the p-values
+    subsamples: 100 # repeats of the choice on 80% of the recordings
+    other_neighbours: [5, 7, 15, 20] # repeats of the choice with these neighbour counts
+
+  # Trained on each set beside `selected` and `baseline`: pca, predictive, learnt, loudness,
+  # and random_1 to random_5.
+  models: [pca, predictive, learnt]
+  custom: {} # models with controls of your choice, as in {bright: [loudness, centroid]}
+  curves: [] # columns of a CSV file beside each recording, for use in `custom`
+  training:
+    bands: 256 # of noise
+    width: 64 # of the hidden layers
+    hop: 256 # samples between frames of amplitudes
+    batch: 8 # chunks a step
+    chunk: 8192 # samples
+    steps: 300
+    learning_rate: 0.01 # at the start; it follows half a cosine
+    final_learning_rate: 0.0001
+    seed: 0
+  training_minutes: 30 # the time limit of one training on a cluster
+
+  extrapolation_sounds: 100 # rendered across each model's control cube
+  transfer_seconds: 10 # of held-out sounds, played through each model
+
+  morph:
+    pairs: [[synthetic-spring, synthetic-foam]] # each runs if both of its sets are found
+    controls: [loudness, centroid, spread, flatness, decrease, noisiness]
+    steps: 7 # sounds from one end to the other
+  triangle:
+    set: triangle # the experiment runs if this set is found
+    seconds: 6 # the longest strike
+  chirps:
+    seconds: null # the length of the noise chirps; null leaves that experiment out
