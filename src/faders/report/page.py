@@ -1,7 +1,9 @@
 """Rendering the report into one folder that opens from disk."""
 
+import json
 import shutil
 from collections.abc import Mapping
+from importlib import resources
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -34,8 +36,9 @@ def write_page(folder: Path, *, results: Path, templates: Path, context: Mapping
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
+            extensions=["jinja2.ext.do"],
         )
-        environment.globals.update(asset=asset, sibling=sibling)
+        environment.globals.update(asset=asset, sibling=sibling, plain=_plain_columns)
         environment.filters["cell"] = format_cell
         environment.tests["numeric"] = pd.api.types.is_numeric_dtype
         parts = environment.get_template("parts.html").module
@@ -46,3 +49,10 @@ def write_page(folder: Path, *, results: Path, templates: Path, context: Mapping
         staging.mkdir()
         page = environment.get_template("index.html").render(context)
         (staging / "index.html").write_text(page, encoding="utf-8")
+        plotly = resources.files("plotly") / "package_data/plotly.min.js"
+        (staging / plotly.name).write_bytes(plotly.read_bytes())
+
+
+def _plain_columns(frame: pd.DataFrame) -> dict[str, list[float | None]]:
+    """Columns as JSON can hold them, which is without NaN."""
+    return {name: json.loads(frame[name].to_json(orient="values")) for name in frame}
