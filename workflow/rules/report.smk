@@ -8,7 +8,7 @@ rule write_report:
     input:
         [getattr(rules, study).input for study in config["studies"]],
     output:
-        folder=directory(f"{RESULTS}/report"),
+        folder=report(directory(f"{RESULTS}/report"), htmlindex="index.html", category="Results"),
     log:
         f"{RESULTS}/logs/write_report.log",
     benchmark:

@@ -29,3 +29,5 @@ except (InputError, OSError) as error:
 
 onstart:
     write_provenance(Path(RESULTS), settings=config, inputs=INPUTS, scripts=SCRIPTS)
+    # --keep-going without the flag: one failed model must not stop the jobs that do not need it.
+    workflow.scheduler.keepgoing = True

@@ -18,6 +18,13 @@ configfile: "config.yaml"
 
 
 include: str(ROOT / "Snakefile")
+
+
+# An included file cannot set the default target.
+rule project:
+    default_target: True
+    input:
+        rules.all.input,
 '''
 SETTINGS = """# Your settings. They override the preset, and --config overrides them.
 # Every setting is listed below with its value at demo scale: copy here those you want to change.

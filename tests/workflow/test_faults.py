@@ -1,0 +1,74 @@
+"""Real trainings that are killed, or that fail."""
+
+import re
+import shlex
+import signal
+import subprocess
+
+import pytest
+
+pytestmark = pytest.mark.xdist_group("miniature")
+STEPS = 60
+LONGER = [
+    f"melody={{vae: {{training: {{steps: {STEPS}}}}}, fader: {{training: {{steps: {STEPS}}}}}}}",
+    f"sound={{training: {{steps: {STEPS}}}}}",
+]
+# Runs a script that saves after every step and sends itself a signal in the middle of step 20.
+INTERRUPTED = """
+import functools, itertools, os, runpy, sys
+from faders.common import checkpoint, optimiser
+
+checkpoint.Checkpoint = functools.partial(checkpoint.Checkpoint, interval={interval})
+update, count = optimiser.Adam.step, itertools.count(1)
+
+def step(self, rate):
+    update(self, rate)
+    if next(count) == 20:
+        os.kill(os.getpid(), {number})
+
+optimiser.Adam.step = step
+del sys.argv[0]
+runpy.run_path(sys.argv[0], run_name="__main__")
+"""
+
+
+@pytest.mark.parametrize(
+    ("model", "number", "interval", "saved"),
+    [
+        ("melody/models/contour-pt-g1-s0", signal.SIGKILL, 0, 19),
+        ("melody/models/fader", signal.SIGTERM, 1000, 20),
+        ("sound/models/wet brush/selected", signal.SIGKILL, 0, 19),
+    ],
+)
+def test_a_killed_training_ends_with_the_same_weights(checkout, model, number, interval, saved):
+    target = f"results/miniature/{model}"
+    plan = checkout.run(target, "--dry-run", "--printshellcmds", "--config", *LONGER)
+    python, *script = shlex.split(re.search(r"Shell command: (.*/train_.*) 2>&1", plan)[1])
+    weights = checkout.folder / target / "weights.safetensors"
+
+    def train(*prefix):
+        environment = checkout.environment | {"OMP_NUM_THREADS": "1"}
+        command = [python, *prefix, *script]
+        return subprocess.run(
+            command, cwd=checkout.folder, env=environment, capture_output=True, text=True
+        )
+
+    unbroken = train()
+    assert unbroken.returncode == 0
+    assert "restored" not in unbroken.stdout  # the four-step run's state is of other settings
+    expected = weights.read_bytes()
+    for path in [weights, *checkout.results.glob("*/checkpoints/**/*.safetensors")]:
+        path.unlink()
+
+    assert train("-c", INTERRUPTED.format(number=int(number), interval=interval)).returncode != 0
+    assert not weights.exists()
+    assert f"{saved} of {STEPS} steps restored" in train().stdout
+    assert weights.read_bytes() == expected
+
+
+def test_a_diverging_model_fails_with_a_message_and_stops_no_other(checkout):
+    models = [f"results/miniature/melody/models/contour-pt-g{gamma}-s0" for gamma in ("1e+300", 2)]
+    settings = ["--config", "melody={gammas: [1e300, 2]}"]
+    output = checkout.run("--cores=1", *models, f"--prioritize={models[0]}", *settings, fails=True)
+    assert re.search("the loss is (inf|nan) at step 1", output)
+    assert [(checkout.folder / model).exists() for model in models] == [False, True]
