@@ -58,7 +58,7 @@ def test_the_built_in_data_needs_no_files(fresh):
     assert set(pd.read_csv(fresh.results / "sound/tables/selection.csv")["set"]) == {
         "synthetic-foam"
     }
-    assert BUILT_IN_ONLY <= {path.stem for path in (fresh.results / "logs").iterdir()}
+    assert {path.stem for path in (fresh.results / "logs").iterdir()} >= BUILT_IN_ONLY
 
 
 def test_every_script_explains_itself(finished):

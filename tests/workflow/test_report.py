@@ -106,8 +106,10 @@ def test_the_isomap_rotates_and_a_click_plays_a_sound(page):
             const { model, view, projection } = scene.glplot.cameraParams;
             const points = JSON.parse(figure.dataset.points);
             const place = [..."xyz"].map((axis, i) => points[axis][0] * scene.dataScale[i]);
-            const matrix = new DOMMatrix([...projection]).multiply(new DOMMatrix([...view]));
-            const seen = new DOMPoint(...place).matrixTransform(matrix.multiply(new DOMMatrix([...model])));
+            const seen = [model, view, projection].reduce(
+                (point, matrix) => point.matrixTransform(new DOMMatrix([...matrix])),
+                new DOMPoint(...place),
+            );
             return [(1 + seen.x / seen.w) / 2, (1 - seen.y / seen.w) / 2];
         }"""
     )

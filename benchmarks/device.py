@@ -1,0 +1,168 @@
+"""Check both models on a device against the CPU, and time them at paper size beside plain code.
+
+    python benchmarks/device.py [--device cuda] [--vae-batch 512] [--synth-batch 16]
+
+It needs only torch and numpy, and the checkout's src/ folder. On a CPU it uses one thread and
+small batches.
+"""
+
+import timing  # isort: skip
+
+import argparse
+import copy
+import sys
+import time
+from functools import partial
+from pathlib import Path
+
+import torch
+from torch.nn import functional
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "src"))
+from faders.common.device import tune_arithmetic
+from faders.melody.tokens import STEPS, VOCABULARY
+from faders.melody.vae import MelodyVae, VaeShape
+from faders.sound.loss import FFT_SIZES, MAGNITUDE_FLOOR, spectral_loss
+from faders.sound.mixing import amplitudes
+from faders.sound.synth import NoiseBandNet
+
+PAPER_VAE = VaeShape(
+    latent=256,
+    embedding=64,
+    encoder=2048,
+    encoder_layers=2,
+    conductor=1024,
+    decoder=1024,
+    decoder_layers=2,
+    segment=16,
+)
+CHUNK, CONTROLS = 65_536, 4
+PLAIN_CHUNKS = 2  # the plain synthesiser holds several 0.5 GB tensors for each chunk
+TOLERANCE = 0.02  # relative, for gradients in TF32
+
+
+def plain_logits(model, latent, tokens, *, feedback):
+    """The decoder as it is usually written: 64 steps in turn, each choosing its next input."""
+    logits = []
+    for number, plan in enumerate(model._plans(latent).unflatten(0, (len(latent), -1)).unbind(1)):
+        state = model._state(model.decoder_state(plan))
+        previous = plan.new_zeros(len(plan), model.shape.embedding)
+        for step in range(number * model.shape.segment, (number + 1) * model.shape.segment):
+            hidden, state = model.decoder(torch.cat([previous, plan], 1)[None], state)
+            logits.append(model.output(hidden[0]))
+            heard = torch.where(feedback[:, step], logits[-1].argmax(1), tokens[:, step])
+            previous = model.embedding(heard)
+    return torch.stack(logits, 1)
+
+
+def vae_loss(model, tokens, feedback, *, decoder=MelodyVae.forward):
+    mean, std = model.encode(tokens)
+    logits = decoder(model, mean + std, tokens, feedback=feedback)
+    return functional.cross_entropy(logits.flatten(0, 1), tokens.flatten())
+
+
+def synth_loss(model, controls, target):
+    return spectral_loss(model(controls, offset=0), target)
+
+
+def plain_synth_loss(model, controls, target):
+    """Upsample every band's amplitude, multiply by its noise and sum; then autograd's STFTs."""
+    curves = controls.transpose(0, 1)
+    blocks = zip(model.inputs, curves.split(1, dim=2), strict=True)
+    states, _ = model.gru(torch.cat([block(curve) for block, curve in blocks], 2))
+    gains = amplitudes(model.output(model.decoder(torch.cat([states, curves], 2))))
+    gains = functional.interpolate(gains.permute(1, 2, 0), scale_factor=model.hop, mode="linear")
+    output = (gains * model.table[:CHUNK].T).sum(1)
+    loss = 0
+    for size in FFT_SIZES:
+        window = torch.hann_window(size, device=output.device)
+        made, wanted = (
+            torch.stft(x, size, window=window, return_complex=True).abs().clamp(min=MAGNITUDE_FLOOR)
+            for x in (output, target)
+        )
+        loss += (made - wanted).norm() / wanted.norm() + (made / wanted).log().abs().mean()
+    return loss / len(FFT_SIZES)
+
+
+def gradient(loss, model, *batch):
+    model.zero_grad()
+    loss(model, *batch).backward()
+    return torch.cat([p.grad.flatten() for p in model.parameters() if p.grad is not None])
+
+
+def seconds(work, device):
+    """The least time of a few calls. On a CPU it is CPU time, which other work does not add to."""
+    if device.type == "cpu":
+        return timing.cpu_seconds(work, repeats=2, warm_up=False)
+    times = []
+    for _ in range(4):  # the first call tunes the kernels
+        torch.accelerator.synchronize()
+        start = time.perf_counter()
+        work()
+        torch.accelerator.synchronize()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def compare(name, model, batch, *, ours, plain, plain_size, device):
+    """A row for one training step. Our gradient on the device must be plain code's on the CPU."""
+    expected = gradient(plain, model, *(part[:1] for part in batch))
+    model = copy.deepcopy(model).to(device)
+    batch = [part.to(device) for part in batch]
+    found = gradient(ours, model, *(part[:1] for part in batch)).cpu()
+    error = float((found - expected).square().sum().sqrt() / expected.square().sum().sqrt())
+    fast = seconds(lambda: ours(model, *batch).backward(), device) / len(batch[0])
+    few = [part[:plain_size] for part in batch]
+    slow = seconds(lambda: plain(model, *few).backward(), device) / len(few[0])
+    return [name, len(batch[0]), fast, slow, slow / fast, error]
+
+
+def vae_rows(size, device):
+    model = MelodyVae(PAPER_VAE)
+    batch = torch.randint(VOCABULARY, (size, STEPS)), torch.rand(size, STEPS) < 0.5
+    plain = partial(vae_loss, decoder=plain_logits)
+    name = "VAE step, a melody"
+    yield compare(name, model, batch, ours=vae_loss, plain=plain, plain_size=size, device=device)
+    model, tokens = model.to(device), batch[0].to(device)
+    latent, free = torch.randn(size, PAPER_VAE.latent, device=device), tokens >= 0
+    with torch.no_grad():
+        fast = seconds(lambda: model.decode(latent), device) / size
+        slow = seconds(lambda: plain_logits(model, latent, tokens, feedback=free), device) / size
+    yield ["VAE generation, a melody", size, fast, slow, slow / fast, ""]
+
+
+def synth_row(size, device):
+    model = NoiseBandNet(CONTROLS)
+    batch = torch.rand(size, CHUNK // model.hop, CONTROLS), torch.randn(size, CHUNK) / 10
+    losses = {"ours": synth_loss, "plain": plain_synth_loss}
+    name = "Synthesiser step, a chunk"
+    return compare(name, model, batch, **losses, plain_size=PLAIN_CHUNKS, device=device)
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("--device", default="cuda" if torch.cuda.is_available() else "cpu")
+    parser.add_argument("--vae-batch", type=int, help="default: 512, or 16 on a CPU")
+    parser.add_argument("--synth-batch", type=int, default=16)
+    arguments = parser.parse_args()
+    device = torch.device(arguments.device)
+    on_cpu = device.type == "cpu"
+    tune_arithmetic(device)
+    torch.manual_seed(0)
+    print(
+        f"torch {torch.__version__} on {device if on_cpu else torch.cuda.get_device_name(device)}"
+    )
+    rows = [
+        *vae_rows(arguments.vae_batch or (16 if on_cpu else 512), device),
+        synth_row(arguments.synth_batch, device),
+    ]
+    header = ["Work", "Batch", "Faders (s)", "Plain (s)", "Ratio", "Gradient error"]
+    timing.print_table(header, rows)
+    if not all(row[-1] == "" or row[-1] < TOLERANCE for row in rows):
+        sys.exit(f"A gradient differs from the CPU's by more than {TOLERANCE:.0%}.")
+
+
+if __name__ == "__main__":
+    main()
