@@ -15,10 +15,10 @@ LONGER = [
 ]
 # Runs a script that saves after every step and sends itself a signal in the middle of step 20.
 INTERRUPTED = """
-import functools, itertools, os, runpy, sys
+import itertools, os, runpy, sys
 from faders.common import checkpoint, optimiser
 
-checkpoint.Checkpoint = functools.partial(checkpoint.Checkpoint, interval={interval})
+checkpoint.Checkpoint.__init__.__defaults__ = ({interval},)
 update, count = optimiser.Adam.step, itertools.count(1)
 
 def step(self, rate):

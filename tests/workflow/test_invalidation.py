@@ -73,7 +73,10 @@ def test_resources(checkout):
 @row("Your data, copied anew")
 def test_a_new_copy_of_the_data(checkout):
     shutil.copytree(checkout.folder / "data", checkout.folder / "copy", copy_function=shutil.copy)
-    assert checkout.plan("--config", "midi=copy/midi", "sounds=copy/sounds") == set()
+    settings = ["--config", "midi=copy/midi", "sounds=copy/sounds"]
+    assert "Nothing to be done" in checkout.run(*settings)
+    (checkout.folder / "copy/midi/0.mid").unlink()
+    assert "bundle_corpus" in checkout.plan(*settings)
 
 
 @row("Plotting code")

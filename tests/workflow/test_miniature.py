@@ -38,7 +38,7 @@ def test_results_have_the_promised_names_and_columns(finished):
         table = pd.read_parquet(results / "melody/dataset" / split)
         assert {"tokens", "source", "contour", "dynamic_range"} <= set(table)
     for model in ("melody/models/fader", "sound/models/wet brush/selected"):
-        assert {path.suffix for path in (results / model).iterdir()} == {".json", ".safetensors"}
+        assert {path.suffix for path in (results / model).glob("[!.]*")} == {".json", ".safetensors"}
     for study in ("melody", "sound"):
         for pattern in ("figures/*.png", "figures/*.pdf", "tables/*.tex", "audio/**/*.wav"):
             assert list((results / study).glob(pattern)), (study, pattern)

@@ -5,7 +5,12 @@ import sys
 from pathlib import Path
 
 from faders.common.errors import InputError
-from faders.workflow.provenance import check_same_data, describe_inputs, write_provenance
+from faders.workflow.provenance import (
+    check_same_data,
+    describe_inputs,
+    follow_moved_data,
+    write_provenance,
+)
 from faders.workflow.settings import resolve_settings
 from faders.workflow.sources import find_corpus, find_sound_sets
 
@@ -23,6 +28,8 @@ try:
         print(f"Faders: scale {config['scale']}, results in {RESULTS}/", file=sys.stderr)
         INPUTS = describe_inputs(config, MIDI, SOUND_SETS)
         check_same_data(Path(RESULTS), INPUTS)
+        if not workflow.output_settings.dryrun:
+            follow_moved_data(Path(RESULTS), INPUTS)
 except (InputError, OSError) as error:
     sys.exit(f"Error: {error}")
 

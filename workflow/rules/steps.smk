@@ -9,6 +9,10 @@ PYTHON = sys.executable
 STEP = "{PYTHON:q} {SCRIPTS:q}/{params.script}.py {params.options} 2>&1 | tee {log:q}"
 step = partial(step_params, SCRIPTS)
 
+# Otherwise glibc gives a training's buffers back after every step, and faults them in again.
+os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(32 * 2**20))
+os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(512 * 2**20))
+
 
 def figure_files(stem):
     return [f"{stem}.png", f"{stem}.pdf"]

@@ -26,7 +26,9 @@ def describe_inputs(
     for study in settings["studies"]:
         location = settings[SOURCE_OF_STUDY[study]]
         if location and (path := Path(location).expanduser()).exists():
-            location = str(path.resolve())
+            # Data inside the project stays the same data when the project moves.
+            path = path.resolve()
+            location = str(path.relative_to(Path.cwd()) if Path.cwd() in path.parents else path)
         inputs[study] = {
             "location": location or f"the {settings['data']} data",
             "checksums": {name: source.checksum() for name, source in sources[study].items()},
@@ -45,6 +47,20 @@ def check_same_data(results: Path, inputs: Inputs) -> None:
                 f"overwrite it with results from {now['location']}. Choose another name=NAME, "
                 "or delete that folder."
             )
+
+
+def follow_moved_data(results: Path, inputs: Inputs) -> None:
+    """Note where unchanged data now is, so that it may be edited there. No job runs to do so."""
+    before = _recorded_inputs(results)
+    moved = {
+        study: now
+        for study, now in inputs.items()
+        if study in before
+        and now != before[study]
+        and now["checksums"] == before[study]["checksums"] != {}
+    }
+    if moved:
+        write_json(results / RECORD, read_json(results / RECORD) | {"inputs": before | moved})
 
 
 def write_provenance(
