@@ -102,7 +102,7 @@ sound:
 
   # Trained on each set beside `selected` and `baseline`: pca, predictive, learnt, loudness,
   # and random_1 to random_5.
-  models: [pca, predictive, learnt]
+  models: [predictive]
   custom: {} # models with controls of your choice, as in {bright: [loudness, centroid]}
   curves: [] # columns of a CSV file beside each recording, for use in `custom`
   training:
@@ -111,13 +111,18 @@ sound:
     hop: 256 # samples between frames of amplitudes
     batch: 8 # chunks a step
     chunk: 8192 # samples
-    steps: 300
-    learning_rate: 0.01 # at the start; it follows half a cosine
+    warm_up_steps: 600 # of regression on the spectra, before the spectral loss takes over
+    steps: 160
+    learning_rate: 0.002 # at the start; it follows half a cosine
     final_learning_rate: 0.0001
     seed: 0
   training_minutes: 30 # the time limit of one training on a cluster
+  obedience:
+    models: [selected] # each also gets a version, <model>_obedient, that follows its faders
+    rounds: 5 # of playing probes and fitting the corrector
+    probes: 768 # in each round
 
-  extrapolation_sounds: 100 # rendered across each model's control cube
+  extrapolation_sounds: 60 # rendered across each model's control cube
   transfer_seconds: 10 # of held-out sounds, played through each model
 
   morph:

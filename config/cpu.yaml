@@ -18,22 +18,24 @@ melody:
     - {attributes: [rhythm_complexity_stretched], method: pt, gamma: 1}
   vae:
     shape: {encoder: 64, conductor: 96, decoder: 96}
-    training: {steps: 1500, learning_rate: 0.006}
+    training: {steps: 1200, learning_rate: 0.006}
   warm_up:
-    steps: 20000
+    steps: 16000
     attributes:
       [contour, rhythm_complexity, pitch_range, total_movement, rhythm_complexity_stretched]
   faders:
     fader_authors: [total_movement, note_density, pitch_range, rhythm_complexity_stretched]
   fader:
     shape: {decoder: 128}
-    training: {steps: 14000}
+    training: {steps: 8000}
   evaluation:
     requests: 1000
 
 sound:
   cutting: { shortest: 0.2, longest: 1, most_sounds: 200 }
   models: [pca, predictive, learnt]
-  training: { bands: 512, hop: 128, steps: 1200, learning_rate: 0.006 }
+  training: { bands: 512, hop: 128, batch: 16, warm_up_steps: 1500, steps: 700 }
+  obedience: { models: [selected, predictive], rounds: 8, probes: 1536 }
+  extrapolation_sounds: 100
   morph: { pairs: [[dog, snare], [applause, rain]] }
   chirps: { seconds: 5 }

@@ -52,9 +52,12 @@ sound:
     hop: 32
     batch: 16
     chunk: 65536
+    warm_up_steps: 0
     steps: 10000
     learning_rate: 0.001
     final_learning_rate: 0.001
   training_minutes: 720
+  obedience: { models: [selected, predictive, learnt], rounds: 12, probes: 4096 }
+  extrapolation_sounds: 100
   morph: { pairs: [[dog, snare], [applause, rain]] }
   chirps: { seconds: 5 }

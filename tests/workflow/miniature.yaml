@@ -24,7 +24,8 @@ sound:
   scattering: { J: 8, Q: 2, J_fr: 2, Q_fr: 1 }
   selection: { permutations: 20, subsamples: 3, other_neighbours: [5] }
   models: []
-  training: { bands: 16, width: 8, batch: 2, chunk: 4352, steps: 4 }
+  training: { bands: 16, width: 8, batch: 2, chunk: 4352, warm_up_steps: 2, steps: 4 }
+  obedience: { rounds: 1, probes: 8 }
   extrapolation_sounds: 8
   transfer_seconds: 0.5
   morph: { steps: 3 }
