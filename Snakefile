@@ -1,4 +1,4 @@
-"""Faders: both studies and their report. The settings are described in config/README.md."""
+# Faders: both studies and their report. The settings are described in config/README.md.
 
 from snakemake.utils import min_version
 

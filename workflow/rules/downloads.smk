@@ -1,4 +1,4 @@
-"""Published data. Compute nodes may be offline, so downloads run on the submitting node."""
+# Published data. Compute nodes may be offline, so downloads run on the submitting node.
 
 from faders.workflow.sources import DOWNLOAD_FOLDER, RECEIPT
 

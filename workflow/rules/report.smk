@@ -1,4 +1,4 @@
-"""The page that shows every table and figure."""
+# The page that shows every table and figure.
 
 from faders.common.digest import LIBRARY
 from faders.workflow.sources import local_source

@@ -1,4 +1,4 @@
-"""The settings, data and results folder of this run."""
+# The settings, data and results folder of this run.
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""What the rules share: the way a script is run, and the resources of a training."""
+# What the rules share: the way a script is run, and the resources of a training.
 
 import shutil
 from functools import partial
