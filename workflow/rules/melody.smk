@@ -1,4 +1,4 @@
-"""The melody study: from a MIDI corpus to trained models, their tables and their music."""
+# The melody study: from a MIDI corpus to trained models, their tables and their music.
 
 from dataclasses import asdict
 

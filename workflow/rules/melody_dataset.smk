@@ -1,6 +1,7 @@
-"""From a corpus to Parquet files of distinct melodies with their attributes."""
+# From a corpus to Parquet files of distinct melodies with their attributes.
 
 SHARDS = [f"{index:03}" for index in range(MELODY_SETTINGS["shards"])]
+CORPUS_NAME = MIDI.path.resolve().name if MIDI else "the Aird, O'Neill and Ryan folk collections"
 
 
 rule bundle_corpus:
@@ -101,7 +102,7 @@ rule summarise_dataset:
         mem_mb=1500,
         runtime=30,
     params:
-        **step("melody/summarise_dataset", corpus=MIDI.path.resolve().name if MIDI else "the Aird, O'Neill and Ryan folk collections"),
+        **step("melody/summarise_dataset", corpus=CORPUS_NAME),
     shell:
         STEP
 

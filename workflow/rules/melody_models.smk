@@ -1,8 +1,13 @@
-"""Transforms, trainings and their evaluation."""
+# Transforms, trainings and their evaluation.
 
 WARM_UP = MELODY_SETTINGS["warm_up"]
 FIRST_SEED = MELODY_SETTINGS["seeds"][0]
 HELD_OUT = f"{MELODY}/dataset/{MELODY_SETTINGS['report_on']}"
+
+
+def melody_checkpoint(model):
+    """The file of resume state for a model's name, in which wildcards are filled in."""
+    return lambda wildcards: Path(f"{MELODY}/checkpoints/{model.format(**wildcards)}.safetensors")
 
 
 rule fit_transforms:
@@ -42,7 +47,14 @@ rule warm_up_vae:
         mem_mb=16000,
         runtime=720,
     params:
-        **step("melody/warm_up_vae", checkpoint=lambda wildcards: Path(f"{MELODY}/checkpoints/warm_up-s{wildcards.seed}.safetensors"), attributes=WARM_UP["attributes"], shape=MELODY_SETTINGS["vae"]["shape"], settings=MELODY_SETTINGS["vae"]["training"] | {"steps": WARM_UP["steps"]}, seed=lambda wildcards: int(wildcards.seed)),
+        **step(
+            "melody/warm_up_vae",
+            checkpoint=melody_checkpoint("warm_up-s{seed}"),
+            attributes=WARM_UP["attributes"],
+            shape=MELODY_SETTINGS["vae"]["shape"],
+            settings=MELODY_SETTINGS["vae"]["training"] | {"steps": WARM_UP["steps"]},
+            seed=lambda wildcards: int(wildcards.seed),
+        ),
     shell:
         STEP
 
@@ -72,7 +84,13 @@ rule train_vae:
         mem_mb=16000,
         runtime=1440,
     params:
-        **step("melody/train_vae", checkpoint=lambda wildcards: Path(f"{MELODY}/checkpoints/{wildcards.vae}.safetensors"), job=lambda wildcards: asdict(VAES[wildcards.vae]), shape=MELODY_SETTINGS["vae"]["shape"], settings=MELODY_SETTINGS["vae"]["training"]),
+        **step(
+            "melody/train_vae",
+            checkpoint=melody_checkpoint("{vae}"),
+            job=lambda wildcards: asdict(VAES[wildcards.vae]),
+            shape=MELODY_SETTINGS["vae"]["shape"],
+            settings=MELODY_SETTINGS["vae"]["training"],
+        ),
     shell:
         STEP
 
@@ -95,7 +113,14 @@ rule train_fader:
         mem_mb=8000,
         runtime=480,
     params:
-        **step("melody/train_fader", checkpoint=lambda wildcards: Path(f"{MELODY}/checkpoints/{wildcards.fader}.safetensors"), attributes=lambda wildcards: FADERS[wildcards.fader], shape=MELODY_SETTINGS["fader"]["shape"], settings=MELODY_SETTINGS["fader"]["training"], seed=FIRST_SEED),
+        **step(
+            "melody/train_fader",
+            checkpoint=melody_checkpoint("{fader}"),
+            attributes=lambda wildcards: FADERS[wildcards.fader],
+            shape=MELODY_SETTINGS["fader"]["shape"],
+            settings=MELODY_SETTINGS["fader"]["training"],
+            seed=FIRST_SEED,
+        ),
     shell:
         STEP
 

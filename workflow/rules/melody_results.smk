@@ -1,7 +1,18 @@
-"""Tables, figures and samples. All of them read saved evaluations, and none runs a model."""
+# Tables, figures and samples. All of them read saved evaluations, and none runs a model.
 
-MELODY_TABLES = ["regularisation", "several_attributes", "steering", "realism", "edits", "box_cox", "transforms"]
-FITTED = expand(rules.fit_transforms.output.fitted, attribute=dict.fromkeys(name for job in VAES.values() for name in job.attributes))
+MELODY_TABLES = [
+    "regularisation",
+    "several_attributes",
+    "steering",
+    "realism",
+    "edits",
+    "box_cox",
+    "transforms",
+]
+FITTED = expand(
+    rules.fit_transforms.output.fitted,
+    attribute=dict.fromkeys(name for job in VAES.values() for name in job.attributes),
+)
 DRAWN_VAES = {name: job for name, job in VAES.items() if job.seed == FIRST_SEED}
 WARM_UPS = [f"warm_up-s{FIRST_SEED}"] if WARM_UP["steps"] else []
 FEATURED = [*list(FADERS)[:1], *featured_vaes(MELODY_SETTINGS)]
@@ -17,7 +28,9 @@ rule tabulate_melody:
         faders=evaluations(FADERS),
         fitted=FITTED,
     output:
-        tables=expand(f"{MELODY}/tables/{{table}}.{{suffix}}", table=MELODY_TABLES, suffix=["csv", "tex"]),
+        tables=expand(
+            f"{MELODY}/tables/{{table}}.{{suffix}}", table=MELODY_TABLES, suffix=["csv", "tex"]
+        ),
     log:
         f"{RESULTS}/logs/tabulate_melody.log",
     benchmark:
@@ -39,7 +52,9 @@ rule draw_melody_figures:
         faders=evaluations(FADERS),
         featured=evaluations(FEATURED),
         fitted=FITTED,
-        histories=expand(f"{MELODY}/histories/{{model}}.csv", model=[*DRAWN_VAES, *WARM_UPS, *FADERS]),
+        histories=expand(
+            f"{MELODY}/histories/{{model}}.csv", model=[*DRAWN_VAES, *WARM_UPS, *FADERS]
+        ),
     output:
         figures=directory(f"{MELODY}/figures"),
     log:

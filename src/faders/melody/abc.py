@@ -87,6 +87,8 @@ def _pad_short_bars(score: ScoreTick) -> ScoreTick:
     bar_lines = {
         control.time for control in voices[0].controls if control.number == _BAR_CONTROLLER
     }
+    for track in score.tracks:
+        track.controls.clear()
     gaps = _gaps(score, sorted({0, *bar_lines}))
     if not gaps:
         return score

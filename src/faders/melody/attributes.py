@@ -3,15 +3,18 @@
 Each function marked `@attribute` becomes a column of the dataset and a name for the config.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
-from faders.common.errors import InputError
+from faders.common.errors import InputError, suggestion
 from faders.melody.notes import Notes
 from faders.melody.tokens import BAR_WEIGHTS, BARS, HOLD, STEPS
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Formula = Callable[[Notes], np.ndarray]
 
@@ -32,25 +35,35 @@ def attribute(unit: str) -> Callable[[Formula], Formula]:
     return register
 
 
-def compute_attributes(tokens: ArrayLike, *, names: Iterable[str] | None = None) -> pd.DataFrame:
+def compute_attributes(tokens: ArrayLike, *, names: Sequence[str] | None = None) -> "pd.DataFrame":
     """Measure melodies of shape (n, 64): one row a melody, one column an attribute.
 
     Args:
         tokens: Pitches, 128 for a rest and 129 for a hold.
         names: The attributes wanted; all of them by default.
     """
+    import pandas as pd  # slow to import, and the commands need only `measure`
+
+    names = list(FORMULAS if names is None else names)
+    return pd.DataFrame(measure(tokens, names), columns=names, copy=False)
+
+
+def measure(tokens: ArrayLike, names: Sequence[str]) -> np.ndarray:
+    """The values of `compute_attributes` as an array of shape (n, names)."""
+    for name in names:
+        if name not in FORMULAS:
+            raise InputError(f"There is no attribute {name!r}. {suggestion(name, FORMULAS)}")
     tokens = np.asarray(tokens)
     if tokens.ndim != 2 or tokens.shape[1] != STEPS:
         raise InputError(f"melodies must have shape (n, {STEPS}), not {tokens.shape}")
     if tokens.size and (tokens.dtype.kind not in "iu" or tokens.min() < 0 or tokens.max() > HOLD):
         raise InputError(f"tokens must be whole numbers from 0 to {HOLD}")
-    names = list(FORMULAS if names is None else names)
     values = np.empty((len(names), len(tokens)))
     for first in range(0, len(tokens), _BLOCK):
-        notes = Notes.from_tokens(tokens[first : first + _BLOCK].astype(np.uint8, copy=False))
+        notes = Notes(tokens[first : first + _BLOCK].astype(np.uint8, copy=False))
         for row, name in zip(values, names, strict=True):
             row[first : first + _BLOCK] = FORMULAS[name](notes)
-    return pd.DataFrame(values.T, columns=names, copy=False)
+    return values.T
 
 
 @attribute("semitones")
@@ -68,7 +81,7 @@ def rhythm_complexity(notes: Notes) -> np.ndarray:
 @attribute("semitones")
 def pitch_range(notes: Notes) -> np.ndarray:
     """Highest minus lowest pitch."""
-    return np.ptp(notes.pitch, axis=0)
+    return np.where(notes.count, notes.pitch.max(axis=0) - notes.steps.min(axis=0), 0)
 
 
 @attribute("notes a step")
@@ -80,19 +93,19 @@ def note_density(notes: Notes) -> np.ndarray:
 @attribute("pitches")
 def unique_pitches(notes: Notes) -> np.ndarray:
     """Distinct pitches."""
-    return notes.distinct_pitches()
+    return notes.distinct[0]
 
 
 @attribute("pairs")
 def unique_bigrams(notes: Notes) -> np.ndarray:
     """Distinct pairs of successive notes, by pitches, onsets and ends."""
-    return notes.distinct_runs(2)
+    return notes.distinct[1]
 
 
 @attribute("triples")
 def unique_trigrams(notes: Notes) -> np.ndarray:
     """Distinct triples of successive notes, by pitches, onsets and ends."""
-    return notes.distinct_runs(3)
+    return notes.distinct[2]
 
 
 @attribute("changes a step")
@@ -104,25 +117,25 @@ def pitch_change_ratio(notes: Notes) -> np.ndarray:
 @attribute("share of steps")
 def rest_ratio(notes: Notes) -> np.ndarray:
     """Silent steps / 64."""
-    return 1 - _total(notes.length) / STEPS
+    return 1 - _total(notes.is_sounding) / STEPS
 
 
 @attribute("share of steps")
 def hold_ratio(notes: Notes) -> np.ndarray:
     """Steps on which a note goes on / 64."""
-    return (_total(notes.length) - notes.count) / STEPS
+    return (_total(notes.is_sounding) - notes.count) / STEPS
 
 
 @attribute("runs")
 def repeated_runs(notes: Notes) -> np.ndarray:
     """Maximal runs of four or more notes of one pitch."""
-    return _total(notes.repeats() == _SHORTEST_RUN)
+    return _total(notes.repeats == _SHORTEST_RUN)
 
 
 @attribute("notes")
 def longest_run(notes: Notes) -> np.ndarray:
     """Notes in the longest run of four or more of one pitch; 0 if there is none."""
-    longest = notes.repeats().max(axis=0)
+    longest = notes.repeats.max(axis=0)
     return longest * (longest >= _SHORTEST_RUN)
 
 

@@ -40,18 +40,6 @@ def pick_tokens(logits: Tensor, *, temperature: float, generator: Generator | No
     return (below <= draw * below[..., -1:]).sum(-1)
 
 
-def tune_arithmetic(device: torch.device) -> None:
-    """Set this process up for fast training.
-
-    A GPU multiplies in TF32, which needs no loss scaling; autocast can run cuDNN's LSTMs in
-    float16, which does. A CPU flushes the denormal numbers that fading gradients produce.
-    """
-    if device.type == "cuda":
-        torch.set_float32_matmul_precision("high")
-    else:
-        torch.set_flush_denormal(True)
-
-
 def ramp_up_and_down(done: float) -> float:
     """The learning rate's factor at a fraction of training: it rises, stays level and falls."""
     return min(0.05 + 50 * done, 1, 0.02 + 2 * (1 - done))

@@ -1,5 +1,6 @@
 """Reading a corpus, once and without unpacking it, into a few bundles of source files."""
 
+import gzip
 import hashlib
 import stat
 import tarfile
@@ -20,13 +21,16 @@ from faders.common.listing import MIDI_SUFFIXES, is_wanted, list_files
 from faders.melody.abc import is_abc, split_tunes
 
 MAX_FILE_BYTES = 16 * 2**20
+# Past its first 256 MB an archive may unpack to this many times its size. MIDI gives about 5.
+MAX_EXPANSION = 100
+_FREE_EXPANSION = 2**28
 # music21 also ships the Essen collection, whose terms are non-commercial.
 DEMO_COLLECTIONS = ("airdsAirs", "oneills1850", "ryansMammoth")
 
 _SCHEMA = pa.schema({"name": pa.string(), "data": pa.binary(), "problem": pa.string()})
 _BATCH_BYTES = 2**20
 _BATCH_FILES = 200
-_ARCHIVE_ERRORS = (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error)
+_ARCHIVE_ERRORS = (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error)
 
 
 class SourceFile(NamedTuple):
@@ -60,6 +64,14 @@ def read_corpus(path: Path | None) -> Iterator[SourceFile]:
             )
         except _ARCHIVE_ERRORS as error:
             raise InputError(f"{path} is not a whole .zip or .tar.gz archive: {error}") from error
+
+
+def read_file(path: Path) -> bytes:
+    """The content of one file, under the limits of a corpus; an `InputError` gives the reason."""
+    source = _from_disk(path, path.parent)
+    if source.problem:
+        raise InputError(source.problem)
+    return source.data
 
 
 def write_bundles(sources: Iterable[SourceFile], paths: list[Path]) -> int:
@@ -115,9 +127,20 @@ def _from_disk(path: Path, root: Path) -> SourceFile:
 def _from_tar(path: Path) -> Iterator[SourceFile]:
     with tarfile.open(path) as archive:
         for member in archive:
+            _check_expansion(path, member.offset_data + member.size)
             if not member.isdir() and is_wanted(member.name, MIDI_SUFFIXES):
                 read = partial(_read_member, archive, member)
                 yield _source(member.name, member.isfile(), member.size, read)
+        # tarfile takes a damaged header for the end, and gzip checks its sum only at the true end.
+        while padding := archive.fileobj.read(2**20):
+            _check_expansion(path, archive.fileobj.tell())
+            if padding.strip(b"\0"):
+                raise tarfile.ReadError("a header is damaged")
+
+
+def _check_expansion(path: Path, unpacked: int) -> None:
+    if unpacked > _FREE_EXPANSION and unpacked > MAX_EXPANSION * path.stat().st_size:
+        raise InputError(f"{path} unpacks to more than {MAX_EXPANSION} times its size.")
 
 
 def _read_member(archive: tarfile.TarFile, member: tarfile.TarInfo) -> bytes:
@@ -126,6 +149,7 @@ def _read_member(archive: tarfile.TarFile, member: tarfile.TarInfo) -> bytes:
 
 def _from_zip(path: Path) -> Iterator[SourceFile]:
     with zipfile.ZipFile(path) as archive:
+        _check_expansion(path, sum(member.file_size for member in archive.infolist()))
         for member in archive.infolist():
             if not member.is_dir() and is_wanted(member.filename, MIDI_SUFFIXES):
                 is_file = not stat.S_ISLNK(member.external_attr >> 16)

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from faders.common.files import atomic_path
-from faders.melody.attributes import compute_attributes
+from faders.melody.attributes import measure
+from faders.melody.controls import Control
+from faders.melody.requests import as_requests
 from faders.melody.tokens import Tokens
 
-BATCH = 500  # melodies decoded at once
 LEVELS = 5  # positions of a fader at which samples are kept
 
 Evaluation = dict[str, pd.DataFrame]
@@ -26,6 +27,12 @@ class EvaluationSettings:
     temperature: float
 
 
+def sweep_requests(control: Control, count: int, attributes: list[str]) -> np.ndarray:
+    """Requests for one attribute alone, from its 1st to its 99th percentile."""
+    targets = [{control.attribute: value} for value in control.spread_evenly(count)]
+    return as_requests(targets, attributes)
+
+
 def sample_rows(
     attribute: str,
     request: Literal["sweep", "joint", "edit", "original"],
@@ -33,7 +40,7 @@ def sample_rows(
     tokens: Tokens,
 ) -> pd.DataFrame:
     """A row for each melody, with the value that was asked for and the value that it has."""
-    achieved = compute_attributes(tokens, names=[attribute])[attribute]
+    achieved = measure(tokens, [attribute])[:, 0]
     columns = {"attribute": attribute, "request": request, "asked": asked, "achieved": achieved}
     return pd.DataFrame({**columns, "tokens": [melody.tobytes() for melody in tokens]})
 

@@ -7,15 +7,13 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from symusic.core import ScoreTick, TrackTick
+from symusic.core import TrackTick
 
 from faders.common.errors import InputError
 from faders.melody import windows
-from faders.melody.abc import is_abc, read_abc
-from faders.melody.midi import MAX_BEATS, read_midi
+from faders.melody.corpus import read_file
+from faders.melody.scores import find_sections, note_columns, read_scores
 from faders.melody.tokens import STEPS, Tokens
-
-_NEVER = 2**62
 
 
 @dataclass(frozen=True)
@@ -65,19 +63,18 @@ def extract_melodies(path: str | Path, *, settings: ExtractionSettings = PAPER_S
         InputError: If the file cannot be read, with its name and the reason.
     """
     try:
-        return find_melodies(Path(path).read_bytes(), name=str(path), settings=settings).tokens
-    except (InputError, OSError) as error:
+        return find_melodies(read_file(Path(path)), name=str(path), settings=settings).tokens
+    except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
 
 def find_melodies(data: bytes, *, name: str, settings: ExtractionSettings) -> Melodies:
     """Extract the windows of a file's content, which is ABC if `name` ends in .abc, else MIDI."""
-    scores = read_abc(data) if is_abc(name) else read_midi(data)
     counts: Counter[str] = Counter()
     loop_counts = np.zeros(len(windows.COUNTS), np.int64)
     parts = [(np.empty((0, STEPS), np.uint8), np.empty((0, 4), np.int32))]
-    for score in scores:
-        sections = _sections(score, settings.metres)
+    for score in read_scores(data, name=name):
+        sections = find_sections(score, settings.metres)
         ticks_per_beat = score.ticks_per_quarter
         for track in score.tracks:
             size = track.note_num()
@@ -85,14 +82,8 @@ def find_melodies(data: bytes, *, name: str, settings: ExtractionSettings) -> Me
             if rule := _rule_against(track, settings):
                 counts[rule] += size
             elif size:
-                # Ticks are 32-bit, so a far longer part comes back with negative times.
-                notes = track.notes.numpy()
-                if not windows.ends_by(
-                    notes["time"], notes["duration"], MAX_BEATS * ticks_per_beat
-                ):
-                    raise InputError(f"longer than {MAX_BEATS:,} beats")
                 counts["notes_other_metre"] += size
-                columns = notes["time"], notes["duration"], notes["pitch"], notes["velocity"]
+                columns = note_columns(track, ticks_per_beat)
                 parts.append(windows.cut_part(*columns, sections, ticks_per_beat, loop_counts))
     counts.update(dict(zip(windows.COUNTS, loop_counts.tolist(), strict=True)))
     counts["notes_other_metre"] -= counts.pop("notes_in_metre")
@@ -106,23 +97,6 @@ def find_melodies(data: bytes, *, name: str, settings: ExtractionSettings) -> Me
     return Melodies(
         tokens, facts[:, windows.TICK], facts[:, windows.DYNAMIC_RANGE], off_grid, counts
     )
-
-
-def _sections(score: ScoreTick, metres: tuple[str, ...]) -> NDArray[np.int64]:
-    """The first and last tick of each stretch in one of `metres`, shape (sections, 2)."""
-    metre_at = {0: "4/4"}
-    for signature in score.time_signatures:
-        metre_at[signature.time] = f"{signature.numerator}/{signature.denominator}"
-    sections: list[list[int]] = []
-    current = None
-    for tick, metre in sorted(metre_at.items()):
-        if metre != current:
-            if current in metres:
-                sections[-1][1] = tick
-            if metre in metres:
-                sections.append([tick, _NEVER])
-            current = metre
-    return np.array(sections, np.int64).reshape(-1, 2)
 
 
 def _rule_against(track: TrackTick, settings: ExtractionSettings) -> str | None:

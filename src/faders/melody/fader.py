@@ -9,10 +9,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
-from torch import Generator, Tensor, nn
+from torch import Tensor, nn
 from torch.nn import functional
 
-from faders.melody.batches import pick_tokens
 from faders.melody.tally import Tallier, Tally, latest_pitch, leap
 from faders.melody.tokens import BAR, HIGHEST_PITCH, LOWEST_PITCH, REST, STEPS
 
@@ -33,7 +32,7 @@ class FaderShape:
     decoder: int
 
 
-class _Context(NamedTuple):
+class Context(NamedTuple):
     """What stays fixed while a melody is written. The second axis is the step."""
 
     targets: Tensor
@@ -43,7 +42,7 @@ class _Context(NamedTuple):
     remainder: Tally
 
 
-class _Memory(NamedTuple):
+class Memory(NamedTuple):
     """What the decoder carries from one step to the next."""
 
     tally: Tally
@@ -52,7 +51,7 @@ class _Memory(NamedTuple):
 
 
 class Fader(nn.Module):
-    """See the module's description.
+    """A conditional model of each token, given the earlier ones, a request and a source melody.
 
     A request has shape (batch, attributes), in the attributes' own units, with NaN for "free".
     A source has shape (batch, 64); one that is all rests means "write a new melody".
@@ -93,37 +92,27 @@ class Fader(nn.Module):
             nn.ReLU(),
             nn.Linear(shape.decoder, sum(self.outputs)),
         )
-        self.register_bias = nn.Parameter(torch.zeros(_PITCHES))
+        self.register_bias = nn.Parameter(torch.zeros(2, _PITCHES))  # first note, later notes
+
+    @torch.no_grad()
+    def expect(self, tokens: Tensor, values: Tensor) -> None:
+        """Start from the register of some training tokens, and the scale of their attributes."""
+        counts = (tokens[..., None] == self.pitches).sum((0, 1)) + 0.01
+        self.register_bias[0] = (counts / counts.max()).log()
+        self.centre.copy_(values.mean(0))
+        self.spread.copy_(values.std(0).clamp(min=1e-6))
 
     def forward(self, tokens: Tensor, request: Tensor, source: Tensor) -> Tensor:
         """Log-probabilities (batch, 64, 130) of each step's token, given the true earlier ones."""
-        context = self._context(request, source)
-        return self._predict(tokens, slice(0, STEPS), context, self._blank(tokens))[0]
+        context = self.prepare(request, source)
+        return self.predict(tokens, slice(0, STEPS), context, self.blank_memory(tokens))[0]
 
-    @torch.no_grad()
-    def generate(
-        self,
-        request: Tensor,
-        *,
-        source: Tensor | None = None,
-        temperature: float = 1.0,
-        generator: Generator | None = None,
-    ) -> Tensor:
-        """Write one melody for each request, in a single pass: (batch, 64) tokens."""
-        tokens = torch.full((len(request), STEPS), REST, device=request.device)
-        context = self._context(request, tokens.clone() if source is None else source)
-        memory = self._blank(tokens)
-        for step in range(STEPS):
-            scores, memory = self._predict(tokens, slice(step, step + 1), context, memory)
-            tokens[:, step] = pick_tokens(
-                scores[:, 0], temperature=temperature, generator=generator
-            )
-        return tokens
+    def blank_memory(self, tokens: Tensor) -> Memory:
+        """The memory before the first step of a batch of melodies."""
+        return Memory(Tally.empty(tokens), self.pitches.new_zeros(len(tokens), 1, _PITCHES), None)
 
-    def _blank(self, tokens: Tensor) -> _Memory:
-        return _Memory(Tally.empty(tokens), self.pitches.new_zeros(len(tokens), 1, _PITCHES), None)
-
-    def _context(self, request: Tensor, source: Tensor) -> _Context:
+    def prepare(self, request: Tensor, source: Tensor) -> Context:
+        """Encode the request and the source, once for all steps."""
         asked = ~request.isnan()
         targets = torch.where(asked, request, self.centre)
         editing = (source < REST).any(1, keepdim=True)
@@ -135,11 +124,11 @@ class Fader(nn.Module):
         remainder = self.tallier.remainders(source)
         # A source's note stays on offer until its next one, so that it can be moved or split.
         source_pitch = torch.where(source_pitch > 0, source_pitch, remainder.latest)
-        return _Context(targets[:, None], asked[:, None], inputs, source_pitch, remainder)
+        return Context(targets[:, None], asked[:, None], inputs, source_pitch, remainder)
 
-    def _predict(
-        self, tokens: Tensor, span: slice, context: _Context, memory: _Memory
-    ) -> tuple[Tensor, _Memory]:
+    def predict(
+        self, tokens: Tensor, span: slice, context: Context, memory: Memory
+    ) -> tuple[Tensor, Memory]:
         """Score the steps of `span` from the tokens before each."""
         steps = torch.arange(span.start, span.stop, device=tokens.device)
         padded = functional.pad(tokens, (STEPS, 0), value=REST)
@@ -165,7 +154,8 @@ class Fader(nn.Module):
         started = tally.latest[..., None] > 0
         scores = interval.gather(-1, leaps.clamp(-_WIDEST, _WIDEST).long() + _WIDEST) * started
         key = _rotate(key, -tally.latest) + pointing[..., -1:] * (classes > 0)
-        scores = scores + key @ self.pitch_class.T + self.register_bias
+        register = torch.where(started, self.register_bias[1], self.register_bias[0])
+        scores = scores + key @ self.pitch_class.T + register
         pointed = torch.stack(pointers, -1) - LOWEST_PITCH
         exists = (pointed >= 0) & (pointed < _PITCHES)
         scores = scores.scatter_add(-1, pointed * exists, 4 * pointing[..., :-1] * exists)
@@ -178,10 +168,10 @@ class Fader(nn.Module):
         notes = scores.log_softmax(-1) + event[..., :1]
         notes = functional.pad(notes, (LOWEST_PITCH, REST - 1 - HIGHEST_PITCH), value=_IMPOSSIBLE)
         last = Tally(*(field[:, -1:] for field in tally))
-        return torch.cat([notes, event[..., 1:]], -1), _Memory(last, used[:, -1:], state)
+        return torch.cat([notes, event[..., 1:]], -1), Memory(last, used[:, -1:], state)
 
     def _readings(
-        self, tally: Tally, remainder: Tally, classes: Tensor, steps: Tensor, context: _Context
+        self, tally: Tally, remainder: Tally, classes: Tensor, steps: Tensor, context: Context
     ) -> Tensor:
         """The gaps to the request, and where the last note lies in the melody's key and range."""
         steps_left = (STEPS - steps).float()
@@ -206,7 +196,7 @@ class Fader(nn.Module):
         key = _rotate(classes, tally.latest).log1p()
         return torch.cat([torch.stack(columns, -1), key], -1)
 
-    def _pitch_terms(self, tally: Tally, used: Tensor, source: Tensor, context: _Context) -> Tensor:
+    def _pitch_terms(self, tally: Tally, used: Tensor, source: Tensor, context: Context) -> Tensor:
         """(batch, steps, terms, 88): what each pitch would do, for the decoder to weigh."""
         now = Tally(*(field[..., None].float() for field in tally))
         then = now._replace(

@@ -1,60 +1,33 @@
-"""Using a trained fader model, and measuring its steering, its music and its edits."""
+"""Measuring a fader model's steering, its music and its edits."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import torch
 from torch import Generator
 
-from faders.common.model_folder import load_weights
-from faders.melody.attributes import compute_attributes
+from faders.common.progress import progress
+from faders.melody.attributes import measure
+from faders.melody.controls import Control
 from faders.melody.dataset import Split
-from faders.melody.evaluation import BATCH, LEVELS, Evaluation, EvaluationSettings, sample_rows
-from faders.melody.fader import Fader, FaderShape
+from faders.melody.evaluation import (
+    LEVELS,
+    Evaluation,
+    EvaluationSettings,
+    sample_rows,
+    sweep_requests,
+)
 from faders.melody.metrics import steering_scores
-from faders.melody.models import Control, read_kind
+from faders.melody.overlap import occurs_in
 from faders.melody.realism import kept_shares, overlaps
-from faders.melody.splitting import occurs_in
-from faders.melody.tokens import REST, STEPS, Tokens, twin_keys
+from faders.melody.requests import edit_requests
+from faders.melody.tokens import Tokens, twin_keys
+from faders.melody.trained_fader import TrainedFader
 
-
-@dataclass(frozen=True)
-class TrainedFader:
-    """A fader model and the attributes that it can be asked for, in the order of a request."""
-
-    model: Fader
-    controls: list[Control]
-
-    @classmethod
-    def load(cls, folder: Path, *, device: torch.device | str = "cpu") -> "TrainedFader":
-        description, controls = read_kind(folder, "fader")
-        attributes = [control.attribute for control in controls]
-        model = Fader(attributes, FaderShape(**description["shape"]))
-        load_weights(folder, model)
-        return cls(model.to(device).eval(), controls)
-
-    def write(
-        self,
-        requests: np.ndarray,
-        *,
-        sources: Tokens | None = None,
-        temperature: float = 1.0,
-        generator: Generator,
-    ) -> Tokens:
-        """Melodies (n, 64) for requests (n, controls), NaN where free; edits, given `sources`."""
-        if sources is None:
-            sources = np.full((len(requests), STEPS), REST, np.uint8)
-        asked = torch.tensor(requests, dtype=torch.float32, device=generator.device)
-        given = torch.tensor(sources, dtype=torch.int64, device=generator.device)
-        batches = [
-            self.model.generate(
-                request, source=source, temperature=temperature, generator=generator
-            )
-            for request, source in zip(asked.split(BATCH), given.split(BATCH), strict=True)
-        ]
-        return torch.cat(batches).byte().cpu().numpy()
+Write = Callable[..., Tokens]
 
 
 def evaluate_fader(
@@ -65,65 +38,80 @@ def evaluate_fader(
     settings: EvaluationSettings,
     generator: Generator,
 ) -> Evaluation:
-    """Measure a model on held-out melodies. Every melody is one decode, and none is discarded."""
+    """Measure a model on held-out melodies, with guidance and without.
 
-    def write(requests: np.ndarray, sources: Tokens | None = None) -> Tokens:
-        return fader.write(
-            requests, sources=sources, temperature=settings.temperature, generator=generator
-        )
+    Every melody is one decode, and none is discarded.
+    """
 
-    names = [control.attribute for control in fader.controls]
-    joint = write(data.values)
-    realism = {f"oa_{name}": oa for name, oa in overlaps(joint, data.tokens).items()}
-    realism["distinct"] = len(np.unique(twin_keys(joint))) / len(joint)
-    realism["copied"] = occurs_in(joint, train).mean()
+    def writer(guided: bool) -> Write:
+        model = replace(fader, guided=guided)
+        return partial(model.write, temperature=settings.temperature, generator=generator)
 
-    originals, values = data.tokens[: settings.requests], data.values[: settings.requests]
-    # The melody nearest the median in every attribute shows what the faders do.
-    spread = np.maximum(values.std(axis=0), 1e-9)
-    typical = np.abs((values - np.median(values, axis=0)) / spread).sum(axis=1).argmin()
-
-    steering: list[pd.DataFrame] = []
-    samples: list[pd.DataFrame] = []
-    edits = []
-    for index, (name, control) in enumerate(zip(names, fader.controls, strict=True)):
-        steering.append(sample_rows(name, "joint", data.values[:, index], joint))
-        for count, tables in ((settings.requests, steering), (LEVELS, samples)):
-            asked = control.spread_evenly(count)
-            requests = _with(np.full((count, len(names)), np.nan), index, asked)
-            tables.append(sample_rows(name, "sweep", asked, write(requests)))
-
-        # Each melody is asked for its neighbour's value, which is that of a random melody.
-        requests = _with(values, index, np.roll(values[:, index], 1))
-        for kind, tokens in (("edit", write(requests, originals)), ("unrelated", write(requests))):
-            achieved = compute_attributes(tokens, names=names).to_numpy()
-            change = (x[:, index] - values[:, index] for x in (requests, achieved))
-            drift = (np.abs(achieved - values) / spread).mean(axis=0)
-            edits.append(
-                {
-                    "attribute": name,
-                    "kind": kind,
-                    **steering_scores(*change),
-                    "drift": np.delete(drift, index).mean() if len(names) > 1 else np.nan,
-                    **kept_shares(originals, tokens),
-                }
-            )
-
-        asked = np.percentile(values[:, index], [5, 95])
-        edited = write(_with(values[[typical] * 2], index, asked), originals[[typical] * 2])
-        samples.append(
-            sample_rows(name, "original", values[[typical], index], originals[[typical]])
-        )
-        samples.append(sample_rows(name, "edit", asked, edited))
+    names = fader.attributes
+    realism, steering = [], []
+    for guided in progress((True, False), "Steering"):
+        write = writer(guided)
+        joint = write(data.values)
+        realism.append({"guided": guided, **_realism(joint, data.tokens, train)})
+        for index, control in enumerate(fader.controls):
+            requests = sweep_requests(control, settings.requests, names)
+            sweep = sample_rows(control.attribute, "sweep", requests[:, index], write(requests))
+            together = sample_rows(control.attribute, "joint", data.values[:, index], joint)
+            steering += [rows.assign(guided=guided) for rows in (sweep, together)]
+    originals = Split(data.tokens[: settings.requests], data.values[: settings.requests])
     return {
-        "realism": pd.DataFrame([realism]),
+        "realism": pd.DataFrame(realism),
         "steering": pd.concat(steering).drop(columns="tokens"),
-        "edits": pd.DataFrame(edits),
-        "samples": pd.concat(samples),
+        "edits": pd.DataFrame(_edits(writer(True), writer(False), originals, names)),
+        "samples": pd.concat(_samples(writer(True), originals, fader.controls)),
     }
 
 
-def _with(requests: np.ndarray, index: int, asked: np.ndarray) -> np.ndarray:
-    changed = requests.copy()
-    changed[:, index] = asked
-    return changed
+def _realism(generated: Tokens, real: Tokens, train: Path) -> dict[str, float]:
+    return {
+        **{f"oa_{name}": overlap for name, overlap in overlaps(generated, real).items()},
+        "distinct": len(np.unique(twin_keys(generated))) / len(generated),
+        "copied": occurs_in(generated, train).mean(),
+    }
+
+
+def _edits(guided: Write, unguided: Write, originals: Split, names: list[str]) -> Iterator[dict]:
+    """Ask each melody for its neighbour's value, which is that of a random melody."""
+    sources, own = originals
+    for index, name in enumerate(progress(names, "Edits")):
+        asked = np.roll(own[:, index], 1)
+        requests = edit_requests([{name: value} for value in asked], own, names)
+        answers = {
+            "edit": guided(requests, sources=sources),
+            "unguided edit": unguided(requests, sources=sources),
+            "unrelated": guided(requests),
+        }
+        for kind, tokens in answers.items():
+            change = measure(tokens, names) - own
+            drift = np.delete(np.abs(change).mean(axis=0) / _spread(own), index)
+            yield {
+                "attribute": name,
+                "kind": kind,
+                **steering_scores(asked - own[:, index], change[:, index]),
+                "drift": drift.mean() if len(drift) else np.nan,
+                **kept_shares(sources, tokens),
+            }
+
+
+def _samples(write: Write, originals: Split, controls: list[Control]) -> Iterator[pd.DataFrame]:
+    """New melodies along each fader, and edits of the melody that is nearest the median."""
+    sources, own = originals
+    names = [control.attribute for control in controls]
+    typical = [np.abs((own - np.median(own, axis=0)) / _spread(own)).sum(axis=1).argmin()]
+    for index, (name, control) in enumerate(zip(names, controls, strict=True)):
+        requests = sweep_requests(control, LEVELS, names)
+        yield sample_rows(name, "sweep", requests[:, index], write(requests))
+        asked = np.percentile(own[:, index], np.linspace(2, 98, LEVELS - 1))
+        copies = typical * len(asked)
+        requests = edit_requests([{name: value} for value in asked], own[copies], names)
+        yield sample_rows(name, "original", own[typical, index], sources[typical])
+        yield sample_rows(name, "edit", asked, write(requests, sources=sources[copies]))
+
+
+def _spread(values: np.ndarray) -> np.ndarray:
+    return np.maximum(values.std(axis=0), 1e-9)

@@ -27,12 +27,21 @@ class FaderTraining:
     transposition: int
 
 
-def new_fader(attributes: list[str], shape: FaderShape, values: Tensor, *, seed: int) -> Fader:
-    """An untrained model, scaled for and on the device of training values (n, attributes)."""
+def new_fader(
+    attributes: list[str],
+    shape: FaderShape,
+    train: tuple[Tensor, Tensor],
+    *,
+    transposition: int,
+    seed: int,
+) -> Fader:
+    """An untrained model on the device of its tokens (n, 64) and values (n, attributes)."""
+    tokens, values = train
     torch.manual_seed(seed)
-    model = Fader(attributes, shape).to(values.device)
-    model.centre.copy_(values.mean(0))
-    model.spread.copy_(values.std(0).clamp(min=1e-6))
+    model = Fader(attributes, shape).to(tokens.device)
+    generator = Generator(tokens.device).manual_seed(seed)
+    _, sample = draw_batch(tokens, size=2000, semitones=transposition, generator=generator)
+    model.expect(sample, values)
     return model
 
 

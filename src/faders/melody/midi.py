@@ -8,8 +8,6 @@ from symusic.core import ScoreTick
 
 from faders.common.errors import InputError
 
-MAX_BEATS = 50_000  # seven hours at 120 beats a minute
-
 _HEADER_BYTES = 14
 _SYSEX_START = re.compile(rb"\xf0(?=([\x81-\xff]?)([\x00-\x7f]))")
 _SYSEX_END_THEN_RUNNING_STATUS = re.compile(rb"\xf7[\x80-\xff]{0,3}[\x00-\x7f]{2}")

@@ -3,31 +3,12 @@
 import ast
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 from faders.common.errors import InputError, suggestion
-
-
-@dataclass(frozen=True)
-class VaeJob:
-    """One VAE: the attributes on its first latent dimensions, their loss, its weight, a seed."""
-
-    attributes: tuple[str, ...]
-    method: str
-    gamma: float
-    seed: int
-
-    @property
-    def family(self) -> str:
-        """The name shared by all seeds."""
-        return f"{'+'.join(self.attributes)}-{self.method}-g{self.gamma:g}"
-
-    @property
-    def name(self) -> str:
-        return f"{self.family}-s{self.seed}"
+from faders.melody.job import VaeJob
 
 
 def attribute_names() -> list[str]:

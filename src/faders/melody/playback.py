@@ -1,46 +1,65 @@
-"""Melodies as MIDI files and as sound."""
+"""Melodies as notes, MIDI files and sound."""
 
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
-import pretty_midi
-import soundfile
+from symusic.core import (
+    NoteTick,
+    ScoreTick,
+    TempoTick,
+    TextMetaTick,
+    TimeSignatureTick,
+    TrackTick,
+)
 
 from faders.common.files import atomic_path
-from faders.melody.notes import Notes
-from faders.melody.tokens import STEPS, Tokens
+from faders.melody.tokens import HOLD, REST, Tokens
 
 _TEMPO = 120
-_STEP_SECONDS = 60 / _TEMPO / 4
+_TICKS_PER_STEP = 120
+_VELOCITY = 90
 _SAMPLE_RATE = 16_000
 
 
-def to_midi(melody: Tokens) -> pretty_midi.PrettyMIDI:
-    """One melody, of shape (64,), on a piano at 120 beats a minute."""
-    notes = Notes.from_tokens(melody[None])
-    rows = np.stack([notes.pitch, notes.start, notes.start + notes.length], -1)[: notes.count[0], 0]
-    piano = pretty_midi.Instrument(program=0)
-    piano.notes = [
-        pretty_midi.Note(90, pitch, start * _STEP_SECONDS, end * _STEP_SECONDS)
-        for pitch, start, end in rows.tolist()
-    ]
-    midi = pretty_midi.PrettyMIDI(resolution=480, initial_tempo=_TEMPO)
-    midi.instruments.append(piano)
-    return midi
+def list_notes(melody: Tokens) -> np.ndarray:
+    """The start, length and pitch of each note in a row of tokens, as (notes, 3) in steps."""
+    events = np.flatnonzero(melody != HOLD)
+    lengths = np.diff(events, append=len(melody))
+    return np.stack([events, lengths, melody[events]], axis=1)[melody[events] < REST]
 
 
-def write_midi(melody: Tokens, path: Path) -> None:
+def to_score(melody: Tokens) -> ScoreTick:
+    """A row of tokens on a piano, in 4/4 at 120 beats a minute."""
+    score = ScoreTick(4 * _TICKS_PER_STEP)
+    score.tempos.append(TempoTick(0, qpm=_TEMPO))
+    score.time_signatures.append(TimeSignatureTick(0, 4, 4))
+    # Without this, a melody that ends in a silent bar would be read as shorter.
+    score.markers.append(TextMetaTick(len(melody) * _TICKS_PER_STEP, "end"))
+    track = TrackTick("melody")
+    for start, length, pitch in list_notes(melody).tolist():
+        ticks = start * _TICKS_PER_STEP, length * _TICKS_PER_STEP
+        track.notes.append(NoteTick(*ticks, pitch, _VELOCITY))
+    score.tracks.append(track)
+    return score
+
+
+def write_midi(score: ScoreTick, path: Path) -> None:
     with atomic_path(path) as temporary:
-        to_midi(melody).write(str(temporary))
+        temporary.write_bytes(score.dumps_midi())
 
 
-def write_audio(melody: Tokens, path: Path) -> None:
-    """Render a melody's eight seconds in a plain plucked tone."""
-    sound = to_midi(melody).instruments[0].synthesize(_SAMPLE_RATE, wave=_tone)
-    audio = np.zeros(round(STEPS * _STEP_SECONDS * _SAMPLE_RATE))
-    audio[: len(sound)] = sound[: len(audio)]
+def write_audio(score: ScoreTick, path: Path) -> None:
+    """Render a score's pitched parts in a plain plucked tone, peaking at -3 dB."""
+    # Only audio needs these, and `faders melody generate` should start quickly.
+    import pretty_midi
+    import soundfile
+
+    midi = pretty_midi.PrettyMIDI(BytesIO(score.dumps_midi()))
+    with np.errstate(invalid="ignore"):  # pretty_midi normalises even silence
+        audio = np.nan_to_num(midi.synthesize(_SAMPLE_RATE, wave=_tone))
     with atomic_path(path) as temporary:
-        soundfile.write(temporary, 0.7 * audio / (np.abs(audio).max() or 1), _SAMPLE_RATE)
+        soundfile.write(temporary, 0.7 * audio, _SAMPLE_RATE)
 
 
 def _tone(phase: np.ndarray) -> np.ndarray:

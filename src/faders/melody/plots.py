@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 
 from faders.common.figures import COLOURS, new_figure
 from faders.melody.attributes import UNITS
+from faders.melody.job import VaeJob
 from faders.melody.metrics import estimate_densities
-from faders.melody.plan import VaeJob
 
 METHOD_NAMES = {
     "nm": "NM",

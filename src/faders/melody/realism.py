@@ -20,8 +20,8 @@ def in_key_share(tokens: Tokens) -> np.ndarray:
 
 def interval_sizes(tokens: Tokens) -> np.ndarray:
     """The semitones of every interval of every melody."""
-    notes = Notes.from_tokens(tokens)
-    return np.abs(notes.intervals[notes.length[1:] > 0])
+    notes = Notes(tokens)
+    return np.abs(notes.intervals[notes.is_onset[1:] & (notes.pitch[:-1] >= 0)])
 
 
 def histogram_overlap(first: np.ndarray, second: np.ndarray) -> float:

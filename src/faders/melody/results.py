@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from faders.melody.job import VaeJob
 from faders.melody.metrics import steering_scores
-from faders.melody.plan import VaeJob
 
 SCORES = ["rho_encoded", "rho_decoded", "oa", "jsd", "mmd", "accuracy"]
 
@@ -31,17 +31,21 @@ def regularisation_tables(
     )
     alone = pd.Series([len(job.attributes) == 1 for job in own])
     keys = ["attribute", "method", "gamma"]
-    return over_seeds(scores[alone], keys, SCORES), over_seeds(
-        scores[~alone], ["model", *keys], SCORES
-    )
+    together = over_seeds(scores[~alone], ["model", *keys], SCORES)
+    return over_seeds(scores[alone], keys, SCORES), together
 
 
 def steering_table(requests: pd.DataFrame, jobs: Mapping[str, VaeJob]) -> pd.DataFrame:
     """Pearson's r and the mean absolute error for each model, attribute and kind of request."""
-    keys = ["model", "attribute", "request"]
+    keys = ["model", "attribute", "request", "guided"]
     rows = [
         dict(zip(keys, key, strict=True)) | steering_scores(group["asked"], group["achieved"])
         for key, group in requests.groupby(keys, sort=False)
     ]
     table = pd.DataFrame(rows).replace({"model": {name: job.family for name, job in jobs.items()}})
     return over_seeds(table, keys, ["pearson", "mae"])
+
+
+def caption(request: str, asked: float, achieved: float) -> str:
+    """A few words on one sample melody."""
+    return ("original" if request == "original" else f"asked {asked:.3g}") + f", has {achieved:.3g}"

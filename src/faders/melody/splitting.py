@@ -10,8 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from faders.melody.corpus import content_hash
-from faders.melody.dataset import SPLITS, read_batches, tokens_from_arrow, write_part
-from faders.melody.tokens import BAR, BARS, Tokens, twin_keys
+from faders.melody.dataset import SPLITS, write_part
 
 _PART_ROWS = 500_000
 
@@ -62,19 +61,3 @@ def write_splits(buckets: Iterable[pa.Table], assigned: pd.DataFrame, folder: Pa
     for split in SPLITS:
         if waiting[split]:
             flush(split)
-
-
-def occurs_in(tokens: Tokens, split: Path, *, bars: int = BARS) -> np.ndarray:
-    """Whether each melody has `bars` successive bars in common with a split, in any key."""
-    keys = _stretch_keys(tokens, bars)
-    wanted = pd.Index(np.unique(keys))
-    found = np.zeros(len(wanted), bool)
-    for batch in read_batches(split, ["tokens"]):
-        places = wanted.get_indexer(_stretch_keys(tokens_from_arrow(batch["tokens"]), bars).ravel())
-        found[places[places >= 0]] = True
-    return np.logical_or.reduce(np.isin(keys, wanted[found]))
-
-
-def _stretch_keys(tokens: Tokens, bars: int) -> np.ndarray:
-    starts = range(0, (BARS - bars + 1) * BAR, BAR)
-    return np.stack([twin_keys(tokens[:, start : start + bars * BAR]) for start in starts])

@@ -7,8 +7,9 @@ from matplotlib.ticker import MaxNLocator
 
 from faders.common.figures import COLOURS, new_figure
 from faders.melody.metrics import pearson
-from faders.melody.notes import Notes
+from faders.melody.playback import list_notes
 from faders.melody.plots import label
+from faders.melody.results import caption
 from faders.melody.tokens import BAR, BARS
 
 _COLUMNS = 4
@@ -16,18 +17,19 @@ _COLUMNS = 4
 
 def plot_steering(requests: pd.DataFrame) -> Figure:
     """Achieved against asked, in a panel for each model, attribute and kind of request."""
-    groups = requests.groupby(["model", "request", "attribute"], sort=False)
+    groups = requests.groupby(["model", "guided", "request", "attribute"], sort=False)
     columns = min(len(groups), _COLUMNS)
     rows = -(-len(groups) // columns)
     figure, axes = new_figure(rows, columns, width=2.4 * columns, height=2.4 * rows)
     for panel in axes.flat[len(groups) :]:
         panel.remove()
-    for panel, ((model, request, attribute), table) in zip(axes.flat, groups, strict=False):
+    for panel, ((model, guided, request, attribute), table) in zip(axes.flat, groups, strict=False):
+        how = ", guided" if guided else ""
         asked, achieved = table["asked"], table["achieved"]
         ends = [asked.min(), asked.max()]
         panel.plot(ends, ends, color=COLOURS["orange"], lw=1)
         panel.scatter(asked, achieved, s=4, alpha=0.4, linewidths=0, rasterized=True, zorder=3)
-        panel.set_title(f"{model}\n{request}: r = {pearson(asked, achieved):.3f}", fontsize=8)
+        panel.set_title(f"{model}\n{request}{how}: r = {pearson(asked, achieved):.3f}", fontsize=8)
         panel.set_xlabel(f"asked\n{label(attribute)}", fontsize=8)
         panel.set_ylabel("achieved", fontsize=8)
     return figure
@@ -41,17 +43,11 @@ def plot_piano_rolls(samples: pd.DataFrame) -> Figure:
         len(groups), columns, width=10, height=0.4 + 1.5 * len(groups), sharex=True, sharey="row"
     )
     for row, ((model, attribute), table) in zip(axes, groups, strict=True):
-        tokens = np.frombuffer(b"".join(table["tokens"]), np.uint8).reshape(len(table), -1)
-        notes = Notes.from_tokens(tokens)
-        for i, (panel, sample) in enumerate(zip(row, table.itertuples(), strict=True)):
-            pitch, start, length = (
-                values[: notes.count[i], i] for values in (notes.pitch, notes.start, notes.length)
-            )
-            original = sample.request == "original"
-            colour = COLOURS["grey" if original else "blue"]
+        for panel, (_, sample) in zip(row, table.sort_values("asked").iterrows(), strict=True):
+            start, length, pitch = list_notes(np.frombuffer(sample["tokens"], np.uint8)).T
+            colour = COLOURS["grey" if sample["request"] == "original" else "blue"]
             panel.hlines(pitch, 1 + start / BAR, 1 + (start + length - 0.25) / BAR, colour, lw=2.5)
-            asked = "original" if original else f"asked {sample.asked:.3g},"
-            panel.set_title(f"{asked} has {sample.achieved:.3g}", fontsize=8)
+            panel.set_title(caption(*sample[["request", "asked", "achieved"]]), fontsize=8)
         row[0].set_ylabel(f"{model}\n{attribute}\nMIDI pitch", fontsize=7)
         row[0].yaxis.set_major_locator(MaxNLocator(4, integer=True))
     for panel in axes[-1]:

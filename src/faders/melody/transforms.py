@@ -6,7 +6,6 @@ from statistics import NormalDist
 from typing import Any, Protocol
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from faders.common.errors import InputError
@@ -136,13 +135,10 @@ class Histogram:
 
     @classmethod
     def of(cls, values: ArrayLike) -> "Histogram":
-        counts = pd.Series(np.asarray(values, float), copy=False).value_counts(
-            sort=False, dropna=False
-        )
-        counts = counts.sort_index()
-        if len(counts) < 2 or not np.isfinite(counts.index).all():
+        distinct, counts = np.unique(np.asarray(values, float), return_counts=True)
+        if len(distinct) < 2 or not np.isfinite(distinct).all():
             raise InputError("a transform needs finite values, of which at least two differ")
-        return cls(counts.index.to_numpy(), counts.to_numpy() / counts.sum())
+        return cls(distinct, counts / counts.sum())
 
     @property
     def midranks(self) -> np.ndarray:

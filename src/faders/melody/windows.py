@@ -1,13 +1,16 @@
-"""The inner loops of extraction: the notes of one part in, four-bar windows out."""
+"""The inner loops of extraction: the notes of one part in, four-bar windows out.
+
+They share a file because numba's cache does not notice a change to a function in another.
+"""
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from faders.melody.tokens import BAR, HIGHEST_PITCH, HOLD, LOWEST_PITCH, REST, STEPS
+from faders.melody.tokens import BAR, HIGHEST_PITCH, HOLD, LOWEST_PITCH, REST, STEPS, Tokens
 
-# Columns of a voice, which has a row for each note.
-_START, _END, _PITCH, _VELOCITY, _OFF_GRID = range(5)
+# Columns of a voice, which has a row for each note. Times are in steps from the section's start.
+START, END, PITCH, VELOCITY, OFF_GRID = range(5)
 
 # Columns of a window's facts.
 TICK, DYNAMIC_RANGE, NOTES, OFF_GRID_NOTES = range(4)
@@ -16,7 +19,63 @@ TICK, DYNAMIC_RANGE, NOTES, OFF_GRID_NOTES = range(4)
 COUNTS = ("notes_in_metre", "notes_out_of_range", "notes_under_melody", "windows_few_pitches")
 _IN_METRE, _OUT_OF_RANGE, _UNDER_MELODY, _FEW_PITCHES = range(len(COUNTS))
 
+
 Integers = NDArray[np.integer]
+
+
+@njit(cache=True)
+def one_voice(
+    time: Integers,
+    duration: Integers,
+    pitch: Integers,
+    velocity: Integers,
+    section: Integers,
+    ticks_per_beat: int,
+) -> tuple[NDArray[np.int32], int, int]:
+    """Quantise the notes that start in a section, and keep the highest on each step.
+
+    Args:
+        time, duration, pitch, velocity: One entry a note, in order of onset; times are in ticks.
+        section: Its first and last tick.
+
+    Returns:
+        The voice (notes, 5), the number of notes in the section, and of those a piano lacks.
+    """
+    origin, limit = section[0], section[1]
+    first, last = np.searchsorted(time, origin), np.searchsorted(time, limit)
+    voice = np.empty((last - first, 5), np.int32)
+    size = out_of_range = 0
+    for note in range(first, last):
+        if not LOWEST_PITCH <= pitch[note] <= HIGHEST_PITCH:
+            out_of_range += 1
+            continue
+        onset = time[note] - origin
+        release = min(time[note] + duration[note], limit) - origin
+        start = (8 * onset + ticks_per_beat) // (2 * ticks_per_beat)
+        end = max((8 * release + ticks_per_beat) // (2 * ticks_per_beat), start + 1)
+        if size and voice[size - 1, START] == start:
+            if (pitch[note], end) <= (voice[size - 1, PITCH], voice[size - 1, END]):
+                continue
+            size -= 1
+        elif size:
+            voice[size - 1, END] = min(voice[size - 1, END], start)
+        voice[size, START], voice[size, END] = start, end
+        voice[size, PITCH], voice[size, VELOCITY] = pitch[note], velocity[note]
+        voice[size, OFF_GRID] = 4 * abs(4 * onset - start * ticks_per_beat) > ticks_per_beat
+        size += 1
+    return voice[:size], last - first, out_of_range
+
+
+@njit(cache=True)
+def to_tokens(voice: Integers, origin: int, length: int) -> Tokens:
+    """The tokens of `length` steps from step `origin`, within which the whole voice lies."""
+    line = np.full(length, REST, np.uint8)
+    for note in range(len(voice)):
+        start = voice[note, START] - origin
+        line[start] = voice[note, PITCH]
+        for step in range(start + 1, voice[note, END] - origin):
+            line[step] = HOLD
+    return line
 
 
 @njit(cache=True)
@@ -53,47 +112,20 @@ def cut_part(
     capacity = 4 * len(time) // 3 + 1
     tokens = np.empty((capacity, STEPS), np.uint8)
     facts = np.empty((capacity, 4), np.int32)
-    voice = np.empty((len(time), 5), np.int32)
-    found = note = 0
-    for section in range(len(sections)):
-        origin, limit = sections[section, 0], sections[section, 1]
-        while note < len(time) and time[note] < origin:
-            note += 1
-        size = 0
-        first = note
-        while note < len(time) and time[note] < limit:
-            if LOWEST_PITCH <= pitch[note] <= HIGHEST_PITCH:
-                onset = time[note] - origin
-                release = min(time[note] + duration[note], limit) - origin
-                start = (8 * onset + ticks_per_beat) // (2 * ticks_per_beat)
-                end = max((8 * release + ticks_per_beat) // (2 * ticks_per_beat), start + 1)
-                off_grid = 4 * abs(4 * onset - start * ticks_per_beat) > ticks_per_beat
-                if size and voice[size - 1, _START] == start:
-                    counts[_UNDER_MELODY] += 1
-                    rival = (voice[size - 1, _PITCH], voice[size - 1, _END])
-                    if (pitch[note], end) <= rival:
-                        note += 1
-                        continue
-                    size -= 1
-                elif size:
-                    voice[size - 1, _END] = min(voice[size - 1, _END], start)
-                voice[size, _START], voice[size, _END] = start, end
-                voice[size, _PITCH], voice[size, _VELOCITY] = pitch[note], velocity[note]
-                voice[size, _OFF_GRID] = off_grid
-                size += 1
-            else:
-                counts[_OUT_OF_RANGE] += 1
-            note += 1
-        counts[_IN_METRE] += note - first
-
+    found = 0
+    for section in sections:
+        voice, notes, outside = one_voice(time, duration, pitch, velocity, section, ticks_per_beat)
+        counts[_IN_METRE] += notes
+        counts[_OUT_OF_RANGE] += outside
+        counts[_UNDER_MELODY] += notes - outside - len(voice)
         before = found
         first = 0
-        for last in range(1, size + 1):
-            if last == size or voice[last, _START] - voice[last - 1, _END] >= BAR:
+        for last in range(1, len(voice) + 1):
+            if last == len(voice) or voice[last, START] - voice[last - 1, END] >= BAR:
                 found = _cut_melody(voice[first:last], tokens, facts, found, counts)
                 first = last
         for window in range(before, found):
-            facts[window, TICK] = origin + facts[window, TICK] * ticks_per_beat // 4
+            facts[window, TICK] = section[0] + facts[window, TICK] * ticks_per_beat // 4
     return tokens[:found], facts[:found]
 
 
@@ -102,21 +134,17 @@ def _cut_melody(
     melody: Integers, tokens: NDArray[np.uint8], facts: Integers, found: int, counts: Integers
 ) -> int:
     """Write a melody's windows from row `found` on, placed in steps; return the next free row."""
-    origin = melody[0, _START] // BAR * BAR
-    length = (melody[-1, _END] + BAR - 1) // BAR * BAR - origin
+    origin = melody[0, START] // BAR * BAR
+    length = (melody[-1, END] + BAR - 1) // BAR * BAR - origin
     if length < STEPS:
         return found
-    line = np.empty(length, np.uint8)
-    line[:] = REST
-    for note in range(len(melody)):
-        line[melody[note, _START] - origin : melody[note, _END] - origin] = HOLD
-        line[melody[note, _START] - origin] = melody[note, _PITCH]
+    line = to_tokens(melody, origin, length)
 
     first = last = 0
     for offset in range(0, length - STEPS + 1, BAR):
-        while first < len(melody) and melody[first, _START] < origin + offset:
+        while first < len(melody) and melody[first, START] < origin + offset:
             first += 1
-        while last < len(melody) and melody[last, _START] < origin + offset + STEPS:
+        while last < len(melody) and melody[last, START] < origin + offset + STEPS:
             last += 1
         if not _has_three_pitches(melody, first, last):
             counts[_FEW_PITCHES] += 1
@@ -125,12 +153,12 @@ def _cut_melody(
         for step in range(STEPS):
             window[step] = source[step]
         # A note that began before the window is not part of it.
-        window[: melody[first, _START] - origin - offset] = REST
+        window[: melody[first, START] - origin - offset] = REST
         softest, loudest, off_grid = 127, 0, 0
         for note in range(first, last):
-            softest = min(softest, melody[note, _VELOCITY])
-            loudest = max(loudest, melody[note, _VELOCITY])
-            off_grid += melody[note, _OFF_GRID]
+            softest = min(softest, melody[note, VELOCITY])
+            loudest = max(loudest, melody[note, VELOCITY])
+            off_grid += melody[note, OFF_GRID]
         facts[found, TICK], facts[found, DYNAMIC_RANGE] = origin + offset, loudest - softest
         facts[found, NOTES], facts[found, OFF_GRID_NOTES] = last - first, off_grid
         found += 1
@@ -141,8 +169,8 @@ def _cut_melody(
 def _has_three_pitches(melody: Integers, first: int, last: int) -> bool:
     second = -1
     for note in range(first + 1, last):
-        pitch = melody[note, _PITCH]
-        if pitch != melody[first, _PITCH] and pitch != second:
+        pitch = melody[note, PITCH]
+        if pitch != melody[first, PITCH] and pitch != second:
             if second >= 0:
                 return True
             second = pitch

@@ -13,7 +13,7 @@ from faders.common.progress import progress
 from faders.common.step import run
 from faders.common.tables import read_csv
 from faders.melody.gathering import gather
-from faders.melody.plan import VaeJob
+from faders.melody.job import VaeJob
 from faders.melody.plots import plot_box_cox, plot_latents, plot_training
 from faders.melody.steering_plots import plot_piano_rolls, plot_steering
 
@@ -52,7 +52,7 @@ def main(
         yield "steering-vaes", plot_steering(gather(steered, "steering"))
         for path in faders:
             requests = gather([path], "steering").sort_values(
-                "request", ascending=False, kind="stable"
+                ["request", "guided"], ascending=False, kind="stable"
             )
             yield f"steering-{path.name}", plot_steering(requests)
         samples = gather(featured, "samples")

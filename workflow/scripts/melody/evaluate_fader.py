@@ -5,10 +5,13 @@ from pathlib import Path
 import torch
 
 from faders.common.device import pick_device
+from faders.common.errors import InputError
 from faders.common.step import run
 from faders.melody.dataset import read_split
 from faders.melody.evaluation import EvaluationSettings, write_evaluation
-from faders.melody.fader_evaluation import TrainedFader, evaluate_fader
+from faders.melody.fader_evaluation import evaluate_fader
+from faders.melody.loading import load_model
+from faders.melody.trained_fader import TrainedFader
 
 
 def main(
@@ -21,8 +24,10 @@ def main(
     evaluation: The folder of tables to write.
     """
     device = pick_device()
-    fader = TrainedFader.load(model, device=device)
-    data = read_split(held_out, fader.model.attributes, limit=settings.melodies)
+    fader = load_model(model, device=device)
+    if not isinstance(fader, TrainedFader):
+        raise InputError(f"{model} is not a fader model.")
+    data = read_split(held_out, fader.attributes, limit=settings.melodies)
     generator = torch.Generator(device).manual_seed(0)
     tables = evaluate_fader(fader, data, train=train, settings=settings, generator=generator)
     write_evaluation(tables, evaluation)

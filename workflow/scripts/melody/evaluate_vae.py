@@ -5,10 +5,13 @@ from pathlib import Path
 import torch
 
 from faders.common.device import pick_device
+from faders.common.errors import InputError
 from faders.common.step import run
 from faders.melody.dataset import read_split
 from faders.melody.evaluation import EvaluationSettings, write_evaluation
-from faders.melody.vae_evaluation import TrainedVae, evaluate_vae
+from faders.melody.loading import load_model
+from faders.melody.trained_vae import TrainedVae
+from faders.melody.vae_evaluation import evaluate_vae
 
 
 def main(*, model: Path, held_out: Path, evaluation: Path, settings: EvaluationSettings) -> None:
@@ -18,9 +21,10 @@ def main(*, model: Path, held_out: Path, evaluation: Path, settings: EvaluationS
     evaluation: The folder of tables to write.
     """
     device = pick_device()
-    vae = TrainedVae.load(model, device=device)
-    attributes = [control.attribute for control in vae.controls]
-    data = read_split(held_out, attributes, limit=settings.melodies)
+    vae = load_model(model, device=device)
+    if not isinstance(vae, TrainedVae):
+        raise InputError(f"{model} is not a VAE.")
+    data = read_split(held_out, vae.attributes, limit=settings.melodies)
     generator = torch.Generator(device).manual_seed(0)
     write_evaluation(evaluate_vae(vae, data, settings=settings, generator=generator), evaluation)
 

@@ -7,7 +7,7 @@ import pandas as pd
 from faders.common.step import run
 from faders.common.tables import write_csv, write_latex
 from faders.melody.gathering import gather
-from faders.melody.plan import VaeJob
+from faders.melody.job import VaeJob
 from faders.melody.results import regularisation_tables, steering_table
 
 CAPTIONS = {

@@ -6,16 +6,15 @@ from pathlib import Path
 import torch
 
 from faders.common.checkpoint import Checkpoint
-from faders.common.device import pick_device
+from faders.common.device import pick_device, tune_arithmetic
 from faders.common.digest import code_digest, content_key
 from faders.common.model_folder import save_model
 from faders.common.step import run
 from faders.common.tables import write_csv
-from faders.melody.batches import tune_arithmetic
+from faders.melody.controls import describe_controls
 from faders.melody.dataset import Split, read_split
 from faders.melody.fader import FaderShape
 from faders.melody.fader_training import FaderTraining, new_fader, train_fader
-from faders.melody.models import describe_controls
 
 VALIDATED = 512  # melodies
 
@@ -49,11 +48,11 @@ def main(
     key = content_key(
         code_digest(Path(__file__)), attributes, shape, settings, seed, data, held_out
     )
-    tokens, values = on_device(data)
-    fader = new_fader(attributes, shape, values, seed=seed)
+    tensors = on_device(data)
+    fader = new_fader(attributes, shape, tensors, transposition=settings.transposition, seed=seed)
     losses = train_fader(
         fader,
-        (tokens, values),
+        tensors,
         on_device(held_out),
         settings=settings,
         seed=seed,

@@ -6,16 +6,15 @@ from pathlib import Path
 import torch
 
 from faders.common.checkpoint import Checkpoint
-from faders.common.device import pick_device
+from faders.common.device import pick_device, tune_arithmetic
 from faders.common.digest import code_digest, content_key
 from faders.common.files import read_json
 from faders.common.model_folder import load_weights, save_model, weights_of
 from faders.common.step import run
 from faders.common.tables import write_csv
-from faders.melody.batches import tune_arithmetic
+from faders.melody.controls import describe_controls
 from faders.melody.dataset import read_split
-from faders.melody.models import describe_controls
-from faders.melody.plan import VaeJob
+from faders.melody.job import VaeJob
 from faders.melody.regularisers import METHODS
 from faders.melody.transforms import describe, restore
 from faders.melody.vae import VaeShape

@@ -7,12 +7,11 @@ import numpy as np
 import torch
 
 from faders.common.checkpoint import Checkpoint
-from faders.common.device import pick_device
+from faders.common.device import pick_device, tune_arithmetic
 from faders.common.digest import code_digest, content_key
 from faders.common.model_folder import save_model
 from faders.common.step import run
 from faders.common.tables import write_csv
-from faders.melody.batches import tune_arithmetic
 from faders.melody.dataset import read_split
 from faders.melody.transforms import Histogram, fit_quantile
 from faders.melody.vae import VaeShape

@@ -8,7 +8,7 @@ from faders.common.files import atomic_path
 from faders.common.step import run
 from faders.common.tables import write_csv
 from faders.melody.gathering import gather
-from faders.melody.playback import write_audio, write_midi
+from faders.melody.playback import to_score, write_audio, write_midi
 
 
 def main(*, featured: list[Path], audio: Path) -> None:
@@ -23,10 +23,11 @@ def main(*, featured: list[Path], audio: Path) -> None:
         for row, place in zip(samples.itertuples(), number, strict=True)
     ]
     with atomic_path(audio) as folder:
-        for name, tokens in zip(samples["file"], samples.pop("tokens"), strict=True):
-            melody = np.frombuffer(tokens, np.uint8)
-            write_midi(melody, folder / f"{name}.mid")
-            write_audio(melody, folder / f"{name}.wav")
+        for name, tokens in zip(samples["file"], samples["tokens"], strict=True):
+            score = to_score(np.frombuffer(tokens, np.uint8))
+            write_midi(score, folder / f"{name}.mid")
+            write_audio(score, folder / f"{name}.wav")
+        samples["tokens"] = [" ".join(map(str, tokens)) for tokens in samples["tokens"]]
         write_csv(samples, folder / "samples.csv")
 
 

@@ -1,0 +1,90 @@
+"""Step-by-step guidance: ruling out the tokens that would put a request out of reach.
+
+It covers note density, rhythm complexity and pitch range, whose reachable values can be known
+exactly. Among the tokens that remain, the model's own probabilities decide.
+"""
+
+from functools import cache
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from faders.melody.tally import Tallier, Tally
+from faders.melody.tokens import HIGHEST_PITCH, LOWEST_PITCH, REST, STEPS
+
+_CLOSING = STEPS - 8  # from this step on, a note must complete the pitch range
+_NOTE_COST = 1000  # where both cannot be met, the number of notes comes before complexity
+
+
+class Guide:
+    """Guides a batch of melodies towards `targets`, each (batch,) with NaN for "free"."""
+
+    def __init__(self, targets: dict[str, Tensor], tallier: Tallier) -> None:
+        free = torch.full_like(next(iter(targets.values())), torch.nan)
+        self.notes = (STEPS * targets.get("note_density", free)).round()[:, None]
+        self.range = targets.get("pitch_range", free).round()[:, None]
+        self.most_weight = tallier.most_weight
+        measures = zip(
+            ("rhythm_complexity", "rhythm_complexity_stretched"),
+            ("weight", "stretched_weight"),
+            map(tuple, tallier.weights.tolist()),
+            strict=True,
+        )
+        self.complexities = [
+            (targets[name].round()[:, None], field, weights, _distances(weights).to(free.device))
+            for name, field, weights in measures
+            if name in targets
+        ]
+
+    def restrict(self, scores: Tensor, tally: Tally, step: int) -> Tensor:
+        """Guide log-probabilities (batch, 130) of one step, given the tally (batch, 1) so far."""
+        notes, others = scores[:, :REST], scores[:, REST:]
+        # Ruling out pitches must not make a note less likely than a rest.
+        onset = notes.logsumexp(1, keepdim=True)
+        notes = notes.masked_fill(self._wrong_pitches(tally, step), -torch.inf).log_softmax(1)
+        with_note, without = (self._rhythm_miss(tally, step, added) for added in (1, 0))
+        return torch.cat(
+            [
+                (notes + onset).masked_fill(with_note > without, -torch.inf),
+                others.masked_fill(without > with_note, -torch.inf),
+            ],
+            1,
+        )
+
+    def _rhythm_miss(self, tally: Tally, step: int, added: int) -> Tensor:
+        """The least that the rhythm must miss by, with `added` (0 or 1) notes on this step."""
+        later = torch.arange(STEPS - step, device=tally.count.device)
+        notes = tally.count + added + later
+        miss = _NOTE_COST * (notes - self.notes).abs().nan_to_num()
+        for target, field, weights, distances in self.complexities:
+            so_far = getattr(tally, field) + added * weights[step]
+            needed = self.most_weight[notes] - so_far - target.nan_to_num().long()
+            nearest = needed.clamp(0, distances.shape[2] - 1)
+            distance = distances[step + 1][later, nearest] + (needed - nearest).abs()
+            miss = miss + distance * ~target.isnan()
+        return miss.amin(1, keepdim=True)
+
+    def _wrong_pitches(self, tally: Tally, step: int) -> Tensor:
+        """(batch, 128): those that overshoot the range or, at the close, fall short of it."""
+        pitches = torch.arange(REST, device=tally.count.device)
+        span = torch.maximum(tally.highest, pitches) - torch.minimum(tally.lowest, pitches)
+        gap = (span - self.range).nan_to_num()
+        closing = (tally.count + 1 == self.notes) | (step >= _CLOSING)
+        miss = torch.where(closing, gap.abs(), gap.relu())
+        miss = miss.masked_fill((pitches < LOWEST_PITCH) | (pitches > HIGHEST_PITCH), torch.inf)
+        return miss > miss.amin(1, keepdim=True)
+
+
+@cache
+def _distances(weights: tuple[int, ...]) -> Tensor:
+    """Entry [t, k, w]: how far w is from the nearest total weight of k onsets from step t on."""
+    totals = np.arange(sum(weights) + 1)
+    reachable = np.zeros((STEPS + 1, STEPS + 1, len(totals)), bool)
+    reachable[STEPS, 0, 0] = True
+    for step in reversed(range(STEPS)):
+        reachable[step] = reachable[step + 1]
+        reachable[step, 1:, weights[step] :] |= reachable[step + 1, :-1, : -weights[step]]
+    below = np.maximum.accumulate(np.where(reachable, totals, -_NOTE_COST), axis=2)
+    above = np.minimum.accumulate(np.where(reachable, totals, _NOTE_COST)[..., ::-1], axis=2)
+    return torch.from_numpy(np.minimum(totals - below, above[..., ::-1] - totals))

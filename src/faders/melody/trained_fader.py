@@ -1,0 +1,69 @@
+"""Writing and editing melodies with a trained fader model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Generator, Tensor
+
+from faders.melody.attributes import measure
+from faders.melody.batches import pick_tokens
+from faders.melody.fader import Fader
+from faders.melody.guidance import Guide
+from faders.melody.tokens import REST, STEPS, Tokens, silence_stray_holds
+from faders.melody.trained import BATCH, TrainedModel
+
+_BEAT = 4
+
+
+@dataclass(frozen=True)
+class TrainedFader(TrainedModel):
+    """A fader model, which decodes under `faders.melody.guidance` if it is `guided`."""
+
+    network: Fader
+    guided: bool = True
+
+    def write(
+        self,
+        requests: np.ndarray,
+        *,
+        sources: Tokens | None = None,
+        temperature: float,
+        generator: Generator,
+    ) -> Tokens:
+        if sources is None:
+            sources = np.full((len(requests), STEPS), REST, np.uint8)
+        asked = torch.tensor(requests, dtype=torch.float32, device=generator.device)
+        given = torch.tensor(sources, dtype=torch.int64, device=generator.device)
+        batches = [
+            self._decode(request, source, temperature, generator)
+            for request, source in zip(asked.split(BATCH), given.split(BATCH), strict=True)
+        ]
+        return torch.cat(batches).byte().cpu().numpy()
+
+    def blend(
+        self, ends: Tokens, fractions: np.ndarray, *, temperature: float, generator: Generator
+    ) -> Tokens:
+        """Take ever more beats from the second melody, and edit to attributes in between."""
+        beats = STEPS // _BEAT
+        order = torch.randperm(beats, generator=generator, device=generator.device).cpu().numpy()
+        from_second = np.repeat((order + 0.5) / beats, _BEAT) < fractions[:, None]
+        spliced = silence_stray_holds(np.where(from_second, ends[1], ends[0]))
+        first, second = measure(ends, self.attributes)
+        requests = first + fractions[:, None] * (second - first)
+        return self.write(requests, sources=spliced, temperature=temperature, generator=generator)
+
+    @torch.no_grad()
+    def _decode(
+        self, request: Tensor, source: Tensor, temperature: float, generator: Generator
+    ) -> Tensor:
+        guide = Guide(dict(zip(self.attributes, request.T, strict=True)), self.network.tallier)
+        tokens = torch.full_like(source, REST)
+        context, memory = self.network.prepare(request, source), self.network.blank_memory(tokens)
+        for step in range(STEPS):
+            scores, memory = self.network.predict(tokens, slice(step, step + 1), context, memory)
+            scores = scores[:, 0]
+            if self.guided:
+                scores = guide.restrict(scores, memory.tally, step)
+            tokens[:, step] = pick_tokens(scores, temperature=temperature, generator=generator)
+        return tokens

@@ -1,0 +1,78 @@
+"""The melody study's findings in words, worked out from a run's own tables."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+PAPER_METHODS = ["nm", "pl", "pt"]
+STRONG_CONTROL = 0.98
+# Table I's worst overlap and best correlation at γ = 0.001, rounded outwards.
+GOOD_PRIOR, WEAK_CONTROL = 0.85, 0.7
+
+
+def findings(
+    scores: pd.DataFrame, *, vaes: pd.DataFrame, faders: pd.DataFrame, realism: pd.DataFrame
+) -> Iterator[str]:
+    """Sentences on the regularisation table, both parts of the steering table, and realism."""
+    for claim, found, holds in check_claims(scores):
+        yield f"{'Holds' if holds else 'Does not hold'}: {claim}. Here, {found}."
+    best = vaes.loc[vaes["pearson"].idxmax()]
+    yield (
+        f"Encoding an attribute is not the same as delivering it. Asked for a value, the best VAE "
+        f"({best['model']}) follows with Pearson r = {best['pearson']:.2f}."
+    )
+    for model, rows in faders[faders["request"] == "sweep"].groupby("model", sort=False):
+        r = rows.pivot(index="attribute", columns="guided", values="pearson")
+        each = ", ".join(f"{x[True]:.3f} ({x[False]:.3f}) for {name}" for name, x in r.iterrows())
+        music = realism[(realism["model"] == model) & realism["guided"]].iloc[0]
+        yield (
+            f"Asked for one value at a time, the model “{model}” follows with r = {each}; the "
+            "figures in brackets are without guidance. Its melodies overlap real ones by at least "
+            f"{music.filter(like='oa_').min():.2f} in four statistics; {music['distinct']:.1%} are "
+            f"distinct and {music['copied']:.1%} copy a training melody."
+        )
+
+
+def check_claims(scores: pd.DataFrame) -> Iterator[tuple[str, str, bool]]:
+    """Each claim that the run's models can test: its words, what was measured, and the verdict."""
+    paper = scores[scores["method"].isin(PAPER_METHODS)]
+    strong, weak = paper[paper["gamma"] == 1], paper[paper["gamma"] == 0.001]
+    if len(strong):
+        reached = strong["rho_encoded"] >= STRONG_CONTROL
+        yield (
+            f"at γ = 1, z₀ ranks melodies by their attribute (ρ ≥ {STRONG_CONTROL})",
+            f"ρ is {_span(strong['rho_encoded'])}; {reached.sum()} of {len(strong)} models pass",
+            reached.all(),
+        )
+    for attribute, rivals in strong.groupby("attribute", sort=False):
+        jsd = rivals.set_index("method")["jsd"]
+        if "pt" in jsd and len(jsd) > 1:
+            yield (
+                f"at γ = 1, Box-Cox (pt) keeps {attribute} nearest the prior",
+                "JSD is " + ", ".join(f"{value:.2g} for {method}" for method, value in jsd.items()),
+                jsd.idxmin() == "pt",
+            )
+    if len(weak):
+        yield (
+            f"at γ = 0.001, the prior is good (OA ≥ {GOOD_PRIOR}) "
+            f"and control is weak (ρ < {WEAK_CONTROL})",
+            f"OA is {_span(weak['oa'])} and ρ is {_span(weak['rho_encoded'])}",
+            weak["oa"].min() >= GOOD_PRIOR and weak["rho_encoded"].max() < WEAK_CONTROL,
+        )
+    quantile = scores[(scores["method"] == "quantile") & (scores["gamma"] == 1)]
+    pairs = quantile.merge(strong[strong["method"] == "pt"], on="attribute", suffixes=("", "_pt"))
+    if len(pairs):
+        ratios = pairs["jsd"] / pairs["jsd_pt"]
+        each = (
+            f"{ratio:.2f} for {name}"
+            for name, ratio in zip(pairs["attribute"], ratios, strict=True)
+        )
+        yield (
+            f"beyond the paper, quantile intervals halve pt's JSD and keep ρ ≥ {STRONG_CONTROL}",
+            f"the ratio of JSDs is {', '.join(each)}, and ρ is {_span(pairs['rho_encoded'])}",
+            ratios.max() <= 0.5 and pairs["rho_encoded"].min() >= STRONG_CONTROL,
+        )
+
+
+def _span(values: pd.Series) -> str:
+    return " to ".join(dict.fromkeys(f"{value:.3f}" for value in (values.min(), values.max())))
