@@ -1,4 +1,6 @@
+import numpy as np
 import pytest
+import soundfile
 
 from faders.sound.analysis import add_learnt_controls, describe_set
 from faders.sound.friction import simulate_set
@@ -22,9 +24,10 @@ def small_training():
         hop=256,
         batch=4,
         chunk=4352,
-        steps=150,
-        learning_rate=0.02,
-        final_learning_rate=0.001,
+        warm_up_steps=400,
+        steps=60,
+        learning_rate=0.003,
+        final_learning_rate=0.0001,
         seed=0,
     )
 
@@ -33,3 +36,20 @@ def small_training():
 def trained(strokes, small_training):
     """An instrument for `strokes`, and the history of its training."""
     return train_instrument(*strokes, ["loudness", "centroid"], small_training)
+
+
+@pytest.fixture(scope="session")
+def model_folder(trained, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models") / "rod"
+    trained[0].save(folder, training={})
+    return folder
+
+
+@pytest.fixture(scope="session")
+def recording(strokes, tmp_path_factory):
+    """A file of six held-out strokes, with a pause after the third."""
+    sounds = list(strokes[0].query("split == 'test'")["audio"])
+    path = tmp_path_factory.mktemp("recordings") / "strokes.wav"
+    audio = np.concatenate([*sounds[:3], np.zeros(9001), *sounds[3:6]])
+    soundfile.write(path, audio, 44_100, "FLOAT")
+    return path

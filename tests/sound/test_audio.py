@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 import soundfile
 
+from faders.common.errors import InputError
 from faders.sound import audio as audio_module
-from faders.sound.audio import AudioError, load_audio, write_audio
+from faders.sound.audio import AudioError, load_audio
 from faders.sound.cutting import CuttingSettings, cut_folder
 from faders.sound.descriptors import compute_descriptors
+from faders.sound.writing import write_audio
 
 RATE = 44_100
 
@@ -63,7 +65,7 @@ def test_the_level_is_kept(tmp_path, gain):
 def test_an_mp3_read_in_blocks_equals_one_read_whole(tmp_path, monkeypatch):
     noise = np.random.default_rng(0).normal(size=2 * RATE) * np.hanning(2 * RATE) / 8
     soundfile.write(path := tmp_path / "a.mp3", noise, RATE)
-    monkeypatch.setattr(audio_module, "BLOCK_FRAMES", 5000)
+    monkeypatch.setattr(audio_module, "BLOCK_SAMPLES", 5000)
     np.testing.assert_allclose(load_audio(path), soundfile.read(path)[0], atol=1e-6)
 
 
@@ -89,6 +91,9 @@ def test_other_files_are_named_with_their_reason(tmp_path, monkeypatch):
         load_audio(tmp_path / "text.wav")
     with pytest.raises(AudioError, match="No such file"):
         load_audio(tmp_path / "absent.wav")
+    soundfile.write(tmp_path / "slow.wav", tone(), 10)
+    with pytest.raises(AudioError, match="sample rate under"):
+        load_audio(tmp_path / "slow.wav")
     soundfile.write(tmp_path / "long.wav", tone(), RATE)
     monkeypatch.setattr(audio_module, "LONGEST_HOURS", 1e-4)
     with pytest.raises(AudioError, match="is longer than"):
@@ -98,13 +103,13 @@ def test_other_files_are_named_with_their_reason(tmp_path, monkeypatch):
 def test_loud_output_is_turned_down_together_and_says_so(tmp_path, capsys):
     clips = {tmp_path / "loud.wav": 5 * tone(), tmp_path / "soft.wav": tone()}
     gain = 10 ** (write_audio(clips) / 20)
-    assert gain < 1 and "loud.wav was turned down" in capsys.readouterr().out
+    assert gain < 1 and "was turned down" in capsys.readouterr().out
     for path, audio in clips.items():
         np.testing.assert_allclose(load_audio(path), gain * audio, atol=1e-4)
 
 
 def test_output_that_is_not_finite_is_refused(tmp_path):
-    with pytest.raises(AudioError, match="not finite"):
+    with pytest.raises(InputError, match="not finite"):
         write_audio({tmp_path / "a.wav": np.array([0, np.nan])})
     assert not list(tmp_path.iterdir())
 

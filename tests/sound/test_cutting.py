@@ -35,7 +35,9 @@ def test_bursts_are_found_at_any_level_and_silence_is_not(tmp_path, gain, offset
 
 def test_strikes_that_ring_into_each_other_are_cut_at_their_onsets(tmp_path):
     strike = noise(0.6) * np.geomspace(1, 0.03, int(0.6 * RATE))
-    np.testing.assert_allclose(cut(tmp_path, np.tile(strike, 4))["start"], [0, 0.6, 1.2, 1.8], atol=0.02)
+    np.testing.assert_allclose(
+        cut(tmp_path, np.tile(strike, 4))["start"], [0, 0.6, 1.2, 1.8], atol=0.02
+    )
 
 
 def test_a_steady_sound_is_cut_into_windows_of_its_own_samples(tmp_path):
@@ -44,7 +46,9 @@ def test_a_steady_sound_is_cut_into_windows_of_its_own_samples(tmp_path):
     assert len(sounds) == 8
     for start, piece in zip(sounds["start"], sounds["audio"], strict=True):
         assert 0.2 <= len(piece) / RATE <= 1
-        np.testing.assert_allclose(piece[500:9000], audio[round(start * RATE) :][500:9000], atol=5e-3)
+        np.testing.assert_allclose(
+            piece[500:9000], audio[round(start * RATE) :][500:9000], atol=5e-3
+        )
 
 
 @pytest.mark.parametrize("samples", [2, 100, 128, 1000])
@@ -85,7 +89,7 @@ def test_whole_recordings_are_held_out():
 def test_stretches_are_held_out_of_a_single_recording():
     sounds = assign_splits(pd.DataFrame({"source": ["a"] * 120}), SHARES)
     assert sounds["split"].value_counts().to_dict() == {"train": 70, "test": 30, "validation": 20}
-    assert (sounds["split"].to_numpy().reshape(12, 10).T == sounds["split"][::10].to_numpy()).all()
+    assert (sounds["split"][::10].to_numpy() == sounds["split"].to_numpy().reshape(12, 10).T).all()
 
 
 def test_too_few_sounds_to_split_are_refused():

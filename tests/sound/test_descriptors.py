@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from scipy import stats
 
 from faders.common.errors import InputError
 from faders.sound.descriptors import a_weighting, compute_descriptors
@@ -30,13 +29,13 @@ def steady(audio):
     return compute_descriptors(audio, RATE).iloc[20:-20].mean()
 
 
-def test_the_shape_of_the_spectrum_matches_librosa_and_scipy():
+def test_the_shape_of_the_spectrum_matches_librosa():
     audio = sawtooth(220) + NOISE / 5
     audio -= audio.mean()
     ours = compute_descriptors(audio, RATE)
     a = np.abs(librosa.stft(audio, n_fft=1024, hop_length=128))
     f, k = librosa.fft_frequencies(sr=RATE, n_fft=1024), np.arange(1, 513)[:, None]
-    moments = np.array([stats.rv_discrete(values=(f, p)).stats("sk") for p in (a / a.sum(0)).T])
+    scores = (f[:, None] - f @ a / a.sum(0)) / librosa.feature.spectral_bandwidth(S=a, sr=RATE)
     weighted = 10 ** (librosa.A_weighting(f[1:], min_db=None) / 10) @ a[1:] ** 2
     expected = {
         "centroid": librosa.feature.spectral_centroid(S=a, sr=RATE)[0],
@@ -44,8 +43,8 @@ def test_the_shape_of_the_spectrum_matches_librosa_and_scipy():
         "flatness": librosa.feature.spectral_flatness(S=a, power=1)[0],
         "rolloff": librosa.feature.spectral_rolloff(S=a**2, sr=RATE, roll_percent=0.95)[0],
         "slope": librosa.feature.poly_features(S=a, sr=RATE)[0],
-        "skewness": moments[:, 0],
-        "kurtosis": moments[:, 1] + 3,
+        "skewness": np.average(scores**3, axis=0, weights=a),
+        "kurtosis": np.average(scores**4, axis=0, weights=a),
         "crest": a.max(0) / a.mean(0),
         "decrease": ((a[1:] - a[0]) / k).sum(0) / a[1:].sum(0),
         "loudness": 10 * np.log10(weighted * 2 / (1024 * 384)),
@@ -56,7 +55,9 @@ def test_the_shape_of_the_spectrum_matches_librosa_and_scipy():
 
 def test_loudness_follows_the_a_curve_and_the_level():
     table = {100: -19.1, 1000: 0, 4000: 1.0, 10_000: -2.5}  # IEC 61672-1
-    np.testing.assert_allclose(10 * np.log10(a_weighting(np.array([*table], float))), [*table.values()], atol=0.06)
+    np.testing.assert_allclose(
+        10 * np.log10(a_weighting(np.array([*table], float))), [*table.values()], atol=0.06
+    )
     assert steady(partials([1000], [1]))["loudness"] == pytest.approx(-3.01, abs=0.02)
     assert -64 < steady(NOISE / 100)["loudness"] < -60
 
@@ -118,7 +119,11 @@ def test_gain_and_offset_change_only_what_they_should(gain):
 
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)
 @given(
-    arrays(np.float32, st.integers(1, 6000), elements=st.floats(width=32, allow_nan=False, allow_infinity=False)),
+    arrays(
+        np.float32,
+        st.integers(1, 6000),
+        elements=st.floats(width=32, allow_nan=False, allow_infinity=False),
+    ),
     st.sampled_from([8000, RATE, 192_000]),
 )
 def test_every_finite_signal_has_finite_descriptors(audio, rate):

@@ -21,7 +21,7 @@ SCATTERING = ScatteringSettings(seconds=0.2, J=9, Q=4, J_fr=2, Q_fr=1)
 def test_a_model_that_ignores_its_controls_comes_last(strokes, trained, small_training):
     sounds, frames = strokes
     deaf = frames.assign(loudness=0.0, centroid=0.0)
-    short = replace(small_training, steps=80)
+    short = replace(small_training, steps=20)
     models = {
         "selected": (trained[0], frames),
         "baseline": (train_instrument(sounds, frames, ["loudness", "decrease"], short)[0], frames),
@@ -52,7 +52,12 @@ def scores_of(values, groups, split="test"):
 def test_comparisons_are_paired_and_cautious():
     base = np.random.default_rng(0).uniform(2, 20, 40)  # sounds differ far more than models
     wobble = np.tile([1, -1], 20)
-    values = {"selected": base, "baseline": 2 * base - 1, "near": base - 0.01, "same": base + wobble}
+    values = {
+        "selected": base,
+        "baseline": 2 * base - 1,
+        "near": base - 0.01,
+        "same": base + wobble,
+    }
     table = summarise_fidelity(scores_of(values, np.arange(40))).set_index("model")
     verdicts = ["", "worse than selected", "better than selected", "no difference shown"]
     assert list(table["verdict"]) == verdicts
@@ -92,7 +97,8 @@ def test_the_membrane_has_the_textbook_mode_ratios():
 @pytest.mark.parametrize(("speed", "pressure"), [(0.1, 1), (0.2, 1), (0.2, 4)])
 def test_foam_squeals_at_speed_over_slip_distance(speed, pressure):
     foam, random = replace(TOOLS["foam"], jitter=0, roughness=0), np.random.default_rng(0)
-    stroke = simulate_stroke(foam, RATE, random, speed=speed, pressure=pressure, tension=600)
+    # So slack a membrane has all its modes far below the squeal, where they cannot colour it.
+    stroke = simulate_stroke(foam, RATE, random, speed=speed, pressure=pressure, tension=1)
     frequencies, power = signal.welch(stroke, RATE, nperseg=8192)
     expected = speed / (foam.spacing * pressure**0.5)  # at the fastest point of the stroke
     around = (frequencies > 0.7 * expected) & (frequencies < 1.15 * expected)
@@ -100,10 +106,10 @@ def test_foam_squeals_at_speed_over_slip_distance(speed, pressure):
 
 
 def test_a_chirp_is_scipys_peak_filter_at_each_moment():
-    chirps = noise_chirps(5).set_index("true_quality")["audio"]
+    chirps = noise_chirps(20).set_index("true_quality")["audio"]
     for quality in (1, 5):
-        middle = chirps[quality][len(chirps[quality]) // 2 - 3000 :][:6000]
-        frequencies, power = signal.welch(middle, RATE, nperseg=32, detrend=False)
+        middle = chirps[quality][len(chirps[quality]) // 2 - 8000 :][:16_000]
+        frequencies, power = signal.welch(middle, RATE, nperseg=128, detrend=False)
         digital = signal.bilinear([1 / quality, 0], [1, 1 / quality, 1], fs=0.5)  # centred on fs/4
         expected = np.abs(signal.freqz(*digital, frequencies, fs=RATE)[1]) ** 2 / 12 / (RATE / 2)
-        np.testing.assert_allclose(power[3:-3], expected[3:-3], rtol=0.45)
+        np.testing.assert_allclose(power[8:-8], expected[8:-8], rtol=0.3)

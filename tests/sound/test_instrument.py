@@ -1,3 +1,4 @@
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -6,14 +7,18 @@ import pytest
 import torch
 
 from faders.common.errors import InputError
-from faders.sound import instrument as instrument_module
-from faders.sound.analysis import analyse
+from faders.sound import rendering
 from faders.sound.controls import fit_control, resample
 from faders.sound.instrument import load_instrument
+from faders.sound.listening import analyse
 from faders.sound.morphing import blend
+from faders.sound.moves import move_faders
 from faders.sound.names import DESCRIPTORS
+from faders.sound.obedience import ObedienceSettings, make_obedient
+from faders.sound.rendering import render
 from faders.sound.response import measure_response
 from faders.sound.sets import training_frames
+from faders.sound.synth import NoiseBandNet
 from faders.sound.training import train_instrument
 
 RANDOM = np.random.default_rng(0)
@@ -57,57 +62,90 @@ def test_a_blend_has_a_blended_length_and_keeps_its_ends():
     np.testing.assert_allclose(blend(start, end, 0.5)[:, 0], np.linspace(1.5, 2, 21))
 
 
-def test_training_learns_to_follow_unseen_sounds(strokes, trained):
+def test_training_learns_to_follow_unseen_sounds(strokes, trained, small_training):
     (sounds, frames), (instrument, history) = strokes, trained
-    validation = history["validation_loss"].dropna()
-    assert validation.iloc[-1] < 0.85 * validation.iloc[0]
+    untrained = replace(small_training, warm_up_steps=0, steps=1)
+    _, start = train_instrument(sounds, frames, instrument.names, untrained)
+    assert history["validation_loss"].iloc[-1] < 0.7 * start["validation_loss"].iloc[0]
     asked = frames[frames["split"] == "test"]
     heard = pd.concat(
-        analyse(instrument.render(instrument.positions(own))) for _, own in asked.groupby("sound")
+        analyse(render(instrument, instrument.positions(own))) for _, own in asked.groupby("sound")
     )
     assert len(heard) == sum(len(x) // 128 + 1 for x in sounds["audio"][sounds["split"] == "test"])
     for name in instrument.names:
         assert np.corrcoef(asked[name], heard[name])[0, 1] > 0.85
 
 
+def test_the_spectral_loss_alone_trains_a_model(strokes, small_training):
+    settings = replace(small_training, warm_up_steps=0, steps=100, learning_rate=0.005)
+    validation = train_instrument(*strokes, ["loudness"], settings)[1]["validation_loss"].dropna()
+    assert validation.iloc[-1] < 0.85 * validation.iloc[0]
+
+
 def test_the_response_matrix_sees_which_fader_is_cut(strokes, trained):
     instrument, heard = trained[0], training_frames(strokes[1])
     rulers = [fit_control(name, heard[name]) for name in DESCRIPTORS]
 
-    class Deaf(type(instrument)):
-        def render(self, positions):
-            return super().render(self.hold(positions, {"centroid": 0.5}))
-
+    deaf = deepcopy(instrument)
+    with torch.no_grad():
+        deaf.network.inputs[1][0].weight.zero_()
+        deaf.network.decoder[0][0].weight[:, -1] = 0
     whole, cut = (
         measure_response(model, heard, rulers).set_index(["control", "descriptor"])["response"]
-        for model in (instrument, Deaf(**vars(instrument)))
+        for model in (instrument, deaf)
     )
     assert whole["loudness", "loudness"] == pytest.approx(1, abs=0.25)
     assert whole["centroid", "centroid"] > 0.6 > 0.1 > abs(cut["centroid", "centroid"])
 
 
-def test_training_reads_no_test_sound_and_no_unused_curve(strokes, small_training, tmp_path, capsys):
+def test_a_corrector_makes_a_model_obey_a_fader_that_it_ignores(strokes, small_training, tmp_path):
     sounds, frames = strokes
-    options = {"settings": replace(small_training, steps=3), "checkpoint": tmp_path / "state"}
+    # Shuffled, the curve says nothing about the sound, so training learns to ignore it.
+    shuffled = frames.assign(spread=np.random.default_rng(0).permutation(frames["spread"]))
+    plain, _ = train_instrument(sounds, shuffled, ["loudness", "spread"], small_training)
+    heard = training_frames(frames)
+    make_obedient(plain, heard, ObedienceSettings(3, 256)).save(tmp_path / "m", training={})
+    before, after = (
+        measure_response(model, heard, list(plain.controls)).set_index(["control", "descriptor"])
+        for model in (plain, load_instrument(tmp_path / "m"))
+    )
+    assert before["response"]["spread", "spread"] < 0.2
+    for name in plain.names:
+        assert after["response"][name, name] == pytest.approx(1, abs=0.25)
+        assert after["r"][name, name] > 0.95
+
+
+def test_training_reads_no_test_sound_and_no_unused_curve(
+    strokes, small_training, tmp_path, capsys
+):
+    sounds, frames = strokes
+    options = {
+        "settings": replace(small_training, warm_up_steps=2, steps=3),
+        "checkpoint": tmp_path / "state",
+    }
     first, _ = train_instrument(sounds, frames, ["centroid"], **options)
-    changed = sounds.assign(audio=sounds["audio"] * np.where(sounds["split"] == "test", 9, 1).astype("f"))
+    changed = sounds.assign(
+        audio=sounds["audio"] * np.where(sounds["split"] == "test", 9, 1).astype("f")
+    )
     others = frames.assign(crest=0, centroid=frames["centroid"].mask(frames["split"] == "test", 0))
     second, _ = train_instrument(changed, others, ["centroid"], **options)
     assert "3 of 3 steps restored" in capsys.readouterr().out
-    np.testing.assert_array_equal(first.render(POSITIONS[:, :1]), second.render(POSITIONS[:, :1]))
+    np.testing.assert_array_equal(render(first, POSITIONS[:, :1]), render(second, POSITIONS[:, :1]))
     train_instrument(sounds, frames, ["spread"], **options)
     assert "restored" not in capsys.readouterr().out
 
 
-def test_rendering_in_blocks_equals_the_network_in_one_call(trained, monkeypatch):
-    instrument = trained[0]
-    frames = resample(POSITIONS, n_frames=38, hop=256)
+@pytest.mark.parametrize("hop", [2, 32, 100, 256, 1024])
+def test_rendering_in_blocks_equals_the_network_in_one_call(trained, monkeypatch, hop):
+    torch.manual_seed(0)
+    instrument = replace(trained[0], network=NoiseBandNet(2, 32, width=8, hop=hop))
+    frames = resample(POSITIONS, n_frames=75 * 128 // hop + 2, hop=hop)
     offset = int(np.random.default_rng(5).integers(len(instrument.network.table)))
     with torch.no_grad():
         whole = instrument.network(torch.tensor(frames[None]).float(), offset=offset)[0].numpy()
     for block in (1, 7, 1000):
-        monkeypatch.setattr(instrument_module, "FRAMES_PER_BLOCK", block)
-        audio = instrument.render(POSITIONS, seed=5)
+        monkeypatch.setattr(rendering, "ROWS_PER_BLOCK", block)
+        audio = render(instrument, POSITIONS, seed=5)
         np.testing.assert_allclose(audio, whole[: 74 * 128] * instrument.level, atol=1e-5)
 
 
@@ -115,7 +153,7 @@ def test_loudness_beyond_the_travel_acts_as_gain(trained):
     instrument = trained[0]
     softest = instrument.controls[0].low
     curves = (pd.DataFrame({"loudness": [softest - d] * 40, "centroid": 2000}) for d in (0, 40))
-    quiet, quieter = (instrument.render(instrument.positions(table)) for table in curves)
+    quiet, quieter = (render(instrument, instrument.positions(table)) for table in curves)
     np.testing.assert_allclose(quieter, quiet / 100, rtol=1e-4)
 
 
@@ -123,12 +161,12 @@ def test_a_model_folder_plays_the_same_sound(trained, tmp_path):
     trained[0].save(tmp_path / "model", training={})
     loaded = load_instrument(tmp_path / "model")
     assert loaded.controls == trained[0].controls
-    np.testing.assert_array_equal(loaded.render(POSITIONS), trained[0].render(POSITIONS))
+    np.testing.assert_array_equal(render(loaded, POSITIONS), render(trained[0], POSITIONS))
 
 
 def test_wrong_names_and_folders_are_explained(trained, tmp_path):
     with pytest.raises(InputError, match="Did you mean 'centroid'"):
-        trained[0].hold(POSITIONS, {"centriod": 1})
+        move_faders(trained[0], POSITIONS, hold={"centriod": 1})
     with pytest.raises(InputError, match="needs a curve for centroid"):
         trained[0].positions(pd.DataFrame({"loudness": [0]}))
     (tmp_path / "model.json").write_text('{"format_version": 1}')

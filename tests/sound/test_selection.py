@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -57,7 +58,9 @@ def test_isomap_survives_separate_clusters_and_twins_in_any_order():
     points = isomap(pair_distances(vectors), neighbours=10)
     assert points[30:50, 0].min() > points[:30, 0].max()
     np.testing.assert_allclose(points[0], points[-1], atol=1e-6)
-    np.testing.assert_allclose(isomap(pair_distances(vectors[::-1]), neighbours=10), points[::-1], atol=1e-6)
+    np.testing.assert_allclose(
+        isomap(pair_distances(vectors[::-1]), neighbours=10), points[::-1], atol=1e-6
+    )
     with pytest.raises(InputError, match="needs 5 sounds"):
         isomap(pair_distances(cloud[:4]), neighbours=10)
 
@@ -97,11 +100,11 @@ def test_principal_components_are_named_by_their_largest_loading():
     assert first["explained_variance"] == pytest.approx(expected)
 
 
-def assess(means, vectors):
+def assess(means, vectors, settings=SETTINGS):
     redundancy = Redundancy(unrelated(500), limit=0.95)
     groups = np.arange(len(means))
     return assess_stability(
-        means[list(CANDIDATES)], pair_distances(vectors), groups, redundancy, SETTINGS
+        means[list(CANDIDATES)], pair_distances(vectors), groups, redundancy, settings
     )
 
 
@@ -113,11 +116,12 @@ def test_descriptors_that_generate_the_space_are_stable():
     assert (chosen["verdict"] == "stable").all() and (chosen["p_value"] == 1 / 501).all()
 
 
-def test_a_choice_among_random_descriptors_is_called_chance():
-    table = assess(unrelated(25), unrelated(25, seed=1))
-    assert (table["verdict"][table["chosen"]] == "could be chance").all()
+def test_random_descriptors_pass_for_more_than_chance_one_time_in_twenty():
+    quick = replace(SETTINGS, permutations=1000, subsamples=1, other_neighbours=[7])
+    table = pd.concat(assess(unrelated(25, n), unrelated(25, n + 100), quick) for n in range(30))
+    assert (table["verdict"][table["chosen"]] == "could be chance").mean() > 0.9
     # The largest of 16 independent |r| over 25 points has its 95th percentile at 0.57.
-    np.testing.assert_allclose(table["chance_r"], 0.57, atol=0.04)
+    np.testing.assert_allclose(table["chance_r"].mean(), 0.57, atol=0.01)
 
 
 def test_prediction_finds_the_descriptors_that_shape_the_spectrum():
@@ -127,9 +131,10 @@ def test_prediction_finds_the_descriptors_that_shape_the_spectrum():
     random = np.random.default_rng(1)
     envelopes = causes @ random.normal(0, 10, (3, 12)) + random.normal(size=(3000, 12))
     triples = Redundancy(frames, limit=0.95).unordered()
-    best = rank_triples(frames, envelopes, np.arange(3000) // 100, triples).iloc[0]
+    best = rank_triples(frames, envelopes, np.arange(3000) // 100, triples, subsamples=20).iloc[0]
     assert set(best["descriptors"]) == {"crest", "spread", "noisiness"}
     assert best["error_db"] == pytest.approx(1, abs=0.05)
+    assert best["subsamples"] == 1
 
 
 def test_learnt_controls_recover_the_shapes_that_vary():
@@ -148,7 +153,9 @@ def test_the_choice_finds_the_true_pressure_and_ignores_held_out_sounds(strokes)
     assert abs(pressure["axis_r"]) > 0.8 and pressure["r2_selected"] > 0.8
 
     vectors[sounds["split"] != "train"] = 0
-    frames = frames.assign(**{n: frames[n].where(frames["split"] == "train", 0) for n in DESCRIPTORS})
+    frames = frames.assign(
+        **{n: frames[n].where(frames["split"] == "train", 0) for n in DESCRIPTORS}
+    )
     again = choose_controls(sounds, frames, vectors, SETTINGS)
     assert again.controls == made.controls
     for name, table in made.tables.items():

@@ -80,7 +80,9 @@ def test_each_band_of_the_table_lies_between_its_edges():
 
 def test_the_noise_that_stored_models_play_never_changes():
     table = noise_table(32, torch.device("cpu"))
-    np.testing.assert_allclose(table[[0, 1000, 65_535], [1, 16, 31]], [0.027038, -0.288554, 0.293003], atol=1e-5)
+    np.testing.assert_allclose(
+        table[[0, 1000, 65_535], [1, 16, 31]], [0.027038, -0.288554, 0.293003], atol=1e-5
+    )
 
 
 @pytest.mark.parametrize("shape", [(3, 1, 9001), (1, 1, 4097), (2, 1, 16_384)])

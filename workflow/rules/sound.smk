@@ -1,8 +1,8 @@
-"""The sound study: which descriptors make good controls for a noise-band synthesiser."""
+# The sound study: which descriptors make good controls for a noise-band synthesiser.
 
 import re
 
-from faders.sound.plan import CHIRPS, FRICTION_SETS, JOINED_BY, SYNTHETIC, plan_study
+from faders.sound.plan import CHIRPS, FRICTION_SETS, JOINED_BY, OBEDIENT, SYNTHETIC, plan_study
 from faders.workflow.sources import local_source
 
 SOUND = config["sound"]
@@ -58,7 +58,14 @@ rule sound:
         rules.sound_selection.input,
         rules.tabulate_models.output,
         rules.plot_models.output,
-        expand([*rules.reconstruct_sounds.output, *rules.plot_set.output], set=SOUND_PLAN.studied),
+        expand(
+            [
+                *rules.reconstruct_sounds.output,
+                *rules.plot_set.output,
+                *rules.export_sounds.output,
+            ],
+            set=SOUND_PLAN.studied,
+        ),
         expand([*rules.morph_sounds.output, *rules.plot_morph.output], set=SOUND_PLAN.pairs),
         expand([*rules.hold_controls.output, *rules.plot_held.output], experiment=SOUND_PLAN.held),
         rules.resolve_scattering.output,

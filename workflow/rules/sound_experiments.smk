@@ -1,4 +1,4 @@
-"""The thesis's other experiments: morphs, faders held still, and pictures of scattering."""
+# The thesis's other experiments: morphs, faders held still, and pictures of scattering.
 
 # For each experiment, the fader positions of each reconstruction.
 HELD_POSITIONS = {
@@ -12,7 +12,7 @@ HELD_POSITIONS = {
         **{f"{name}_at_{end}": {name: end} for name in ("kurtosis", "decrease") for end in (0, 1)},
     },
 }
-PICTURED_SET = SOUND_PLAN.held.get("triangle", SOUND_PLAN.studied[-1])
+PICTURED_SET = SOUND_PLAN.held.get("triangle", SOUND_PLAN.studied[0])
 
 
 def of_held_set(pattern):
@@ -39,7 +39,9 @@ rule morph_sounds:
         mem_mb=4000,
         runtime=10,
     params:
-        **step("sound/morph_sounds", neighbours=SOUND["selection"]["neighbours"], settings=SCATTERING),
+        **step(
+            "sound/morph_sounds", neighbours=SOUND["selection"]["neighbours"], settings=SCATTERING
+        ),
     shell:
         STEP
 
@@ -83,7 +85,13 @@ rule hold_controls:
         mem_mb=4000,
         runtime=10,
     params:
-        **step("sound/hold_controls", variants=lambda wildcards: HELD_POSITIONS[wildcards.experiment], source=lambda wildcards: {"chirps": "synthetic chirp, Q = 1"}.get(wildcards.experiment)),
+        **step(
+            "sound/hold_controls",
+            variants=lambda wildcards: HELD_POSITIONS[wildcards.experiment],
+            source=lambda wildcards: {"chirps": "synthetic chirp, Q = 1"}.get(
+                wildcards.experiment
+            ),
+        ),
     shell:
         STEP
 

@@ -1,4 +1,4 @@
-"""Training the synthesisers, and measuring those of the studied sets."""
+# Training the synthesisers, and measuring those of the studied sets.
 
 
 def choices_if_needed(wildcards):
@@ -25,13 +25,43 @@ rule train_synthesiser:
         f"{RESULTS}/logs/train_synthesiser/{{set}}/{{model}}.log",
     benchmark:
         f"{RESULTS}/benchmarks/train_synthesiser/{{set}}/{{model}}.tsv"
+    wildcard_constraints:
+        model=one_of([*SOUND_PLAN.trained, *SOUND_PLAN.controls]),
     threads: 1
     resources:
         **GPU,
         mem_mb=6000,
         runtime=SOUND["training_minutes"],
     params:
-        **step("sound/train_synthesiser", settings=SOUND["training"], controls=lambda wildcards: SOUND_PLAN.controls.get(wildcards.model), checkpoint=checkpoint_of),
+        **step(
+            "sound/train_synthesiser",
+            settings=SOUND["training"],
+            controls=lambda wildcards: SOUND_PLAN.controls.get(wildcards.model),
+            checkpoint=checkpoint_of,
+        ),
+    shell:
+        STEP
+
+
+rule correct_synthesiser:
+    input:
+        plain=f"{SYNTHS}/{{set}}/{{model}}",
+        frames=f"{SET}/frames.parquet",
+    output:
+        model=directory(f"{SYNTHS}/{{set}}/{{model}}{OBEDIENT}"),
+    log:
+        f"{RESULTS}/logs/correct_synthesiser/{{set}}/{{model}}.log",
+    benchmark:
+        f"{RESULTS}/benchmarks/correct_synthesiser/{{set}}/{{model}}.tsv"
+    threads: 1
+    resources:
+        mem_mb=4000,
+        runtime=30,
+    params:
+        **step(
+            "sound/correct_synthesiser",
+            settings={key: SOUND["obedience"][key] for key in ("rounds", "probes")},
+        ),
     shell:
         STEP
 
@@ -76,7 +106,12 @@ rule explore_controls:
         mem_mb=4000,
         runtime=30,
     params:
-        **step("sound/explore_controls", count=SOUND["extrapolation_sounds"], neighbours=SOUND["selection"]["neighbours"], settings=SCATTERING),
+        **step(
+            "sound/explore_controls",
+            count=SOUND["extrapolation_sounds"],
+            neighbours=SOUND["selection"]["neighbours"],
+            settings=SCATTERING,
+        ),
     shell:
         STEP
 
@@ -102,7 +137,11 @@ rule tabulate_models:
 
 rule plot_models:
     input:
-        histories=expand(f"{SYNTH_HISTORIES}/{{set}}/{{model}}.csv", set=SOUND_PLAN.studied, model=SOUND_PLAN.models),
+        histories=expand(
+            f"{SYNTH_HISTORIES}/{{set}}/{{model}}.csv",
+            set=SOUND_PLAN.studied,
+            model=SOUND_PLAN.trained,
+        ),
         fidelity=f"{SOUND_TABLES}/fidelity.csv",
         response=f"{SOUND_TABLES}/response.csv",
     output:

@@ -1,4 +1,4 @@
-"""Choosing each set's controls: Tables 6.1 and 6.2 of the thesis, and how far they hold."""
+# Choosing each set's controls: Tables 6.1 and 6.2 of the thesis, and how far they hold.
 
 SELECTION_TABLES = ["selection", "pca", "stability", "prediction", "truth"]
 

@@ -1,4 +1,4 @@
-"""From recordings, or from models of sound, to sets with their curves and scattering."""
+# From recordings, or from models of sound, to sets with their curves and scattering.
 
 
 def is_triangle_only(name):
@@ -42,7 +42,13 @@ rule cut_sounds:
         mem_mb=2000,
         runtime=30,
     params:
-        **step("sound/cut_sounds", recordings=lambda wildcards: SOUND_SETS[wildcards.set], settings=cutting_of, shares=shares_of, fewest=fewest_of),
+        **step(
+            "sound/cut_sounds",
+            recordings=lambda wildcards: SOUND_SETS[wildcards.set],
+            settings=cutting_of,
+            shares=shares_of,
+            fewest=fewest_of,
+        ),
     shell:
         STEP
 
@@ -61,7 +67,12 @@ rule simulate_friction:
         mem_mb=1000,
         runtime=10,
     params:
-        **step("sound/simulate_friction", tool=lambda wildcards: wildcards.set.removeprefix(SYNTHETIC), settings=SOUND["cutting"], shares=SOUND["shares"]),
+        **step(
+            "sound/simulate_friction",
+            tool=lambda wildcards: wildcards.set.removeprefix(SYNTHETIC),
+            settings=SOUND["cutting"],
+            shares=SOUND["shares"],
+        ),
     shell:
         STEP
 
@@ -139,6 +150,25 @@ rule scatter_sounds:
         runtime=20,
     params:
         **step("sound/scatter_sounds", settings=SCATTERING),
+    shell:
+        STEP
+
+
+rule export_sounds:
+    input:
+        sounds=f"{SET}/sounds.parquet",
+    output:
+        audio=directory(f"{SOUND_AUDIO}/{{set}}/training"),
+    log:
+        f"{RESULTS}/logs/export_sounds/{{set}}.log",
+    benchmark:
+        f"{RESULTS}/benchmarks/export_sounds/{{set}}.tsv"
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    params:
+        **step("sound/export_sounds"),
     shell:
         STEP
 

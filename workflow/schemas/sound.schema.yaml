@@ -67,11 +67,19 @@ properties:
       hop: { type: integer, minimum: 2, maximum: 2048, multipleOf: 2 }
       batch: { $ref: "#/$defs/count" }
       chunk: { type: integer, minimum: 4097 }
+      warm_up_steps: { type: integer, minimum: 0 }
       steps: { $ref: "#/$defs/count" }
       learning_rate: { $ref: "#/$defs/rate" }
       final_learning_rate: { type: number, minimum: 0, maximum: 1 }
       seed: { type: integer, minimum: 0 }
   training_minutes: { $ref: "#/$defs/count" }
+  obedience:
+    type: object
+    additionalProperties: false
+    properties:
+      models: { $ref: "#/$defs/names" }
+      rounds: { $ref: "#/$defs/count" }
+      probes: { $ref: "#/$defs/count" }
   extrapolation_sounds: { type: integer, minimum: 5, maximum: 5000 }
   transfer_seconds: { type: number, minimum: 0.1, maximum: 600 }
   morph:

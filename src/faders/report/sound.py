@@ -7,6 +7,8 @@ from typing import Any
 import pandas as pd
 
 from faders.common.tables import read_csv
+from faders.sound.names import AXES, CANDIDATES
+from faders.sound.plan import OBEDIENT
 
 TABLES = ("sets", "skipped", "selection", "pca", "stability", "prediction", "truth")
 MODEL_TABLES = ("fidelity", "methods", "extrapolation", "obedience")
@@ -35,32 +37,63 @@ def section(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
     tables = {name: read_csv(folder / f"tables/{name}.csv") for name in (*TABLES, *MODEL_TABLES)}
     present = set(tables["sets"]["set"])
     pairs = ["+".join(pair) for pair in settings["morph"]["pairs"] if set(pair) <= present]
-    ran = {"triangle": settings["triangle"]["set"] in present, "chirps": settings["chirps"]["seconds"]}
+    ran = {
+        "triangle": settings["triangle"]["set"] in present,
+        "chirps": settings["chirps"]["seconds"],
+    }
     held = {name: read_csv(folder / f"tables/held_{name}.csv") for name in ran if ran[name]}
     studied = list(tables["pca"]["set"].unique())
     synthetic = not tables["truth"].empty
     chosen = tables["stability"].query("chosen").drop(columns="chosen")
     fidelity = tables["fidelity"]
+    models = list(fidelity["model"][fidelity["model"] != "constant"].unique())
     return {
         "folder": folder,
         "settings": settings,
         "tables": tables,
         "studied": studied,
         "synthetic": synthetic,
-        "chosen": pd.concat(own.sort_values("axis") for _, own in chosen.groupby("set", sort=False)),
-        "models": list(fidelity["model"][fidelity["model"] != "constant"].unique()),
+        "chosen": pd.concat(
+            own.sort_values("axis") for _, own in chosen.groupby("set", sort=False)
+        ),
+        "models": models,
         "fidelity": {name: _compact(own) for name, own in fidelity.groupby("measure", sort=False)},
         "morphs": {pair: read_csv(folder / f"tables/morph_{pair}.csv") for pair in pairs},
         "held": held,
+        "clouds": {name: _cloud(folder, name, chosen) for name in studied},
+        "transfers": {
+            name: _steps(folder / "audio" / name, ["original", *models]) for name in studied
+        },
+        "morph_steps": {pair: _morph_steps(folder, pair, settings) for pair in pairs},
         "thesis_extrapolation": THESIS_EXTRAPOLATION,
         "data": _describe_data(tables, studied, synthetic),
         "findings": [
             *_stability_findings(chosen, tables["sets"]),
             *_fidelity_findings(fidelity, tables["methods"]),
-            _obedience_finding(tables["obedience"]),
+            *_obedience_findings(tables["obedience"]),
             *(_held_finding(name, table) for name, table in held.items()),
         ],
     }
+
+
+def _cloud(folder: Path, name: str, chosen: pd.DataFrame) -> pd.DataFrame:
+    """A set's Isomap, with the chosen descriptors first among the colours."""
+    points = read_csv(folder / f"sets/{name}/isomap.csv")
+    first = chosen[chosen["set"] == name].sort_values("axis")["descriptor"]
+    return points[list(dict.fromkeys([*first, *CANDIDATES]))].assign(
+        **{side: points[axis] for side, axis in zip("xyz", AXES, strict=True)},
+        label=points["source"] + points["start"].map(", at {:.2f} s".format),
+        audio=[folder / f"audio/{name}/training/{sound}.wav" for sound in points["sound"]],
+    )
+
+
+def _steps(place: Path, names: Iterable[str]) -> list[dict[str, Any]]:
+    return [{"label": name.replace("_", " "), "audio": place / f"{name}.wav"} for name in names]
+
+
+def _morph_steps(folder: Path, pair: str, settings: dict[str, Any]) -> list[dict[str, Any]]:
+    steps = [f"step_{number + 1:02}" for number in range(settings["morph"]["steps"])]
+    return _steps(folder / "audio" / pair, ["original_first", *steps, "original_second"])
 
 
 def _listed(names: Iterable[str]) -> str:
@@ -115,14 +148,21 @@ def _fidelity_findings(fidelity: pd.DataFrame, methods: pd.DataFrame) -> Iterato
     )
 
 
-def _obedience_finding(obedience: pd.DataFrame) -> str:
-    own = obedience[obedience["model"] == "selected"]
-    worst = own.loc[own["r"].idxmin()]
-    return (
-        f"When swept, {(own['r'] >= OBEDIENT_R).sum()} of the selected models' {len(own)} faders "
-        f"are followed with r ≥ {OBEDIENT_R}. The least obedient is {worst['control']} on "
-        f"{worst['set']} (r = {worst['r']:.2f})."
-    )
+def _obedience_findings(obedience: pd.DataFrame) -> Iterator[str]:
+    for model, words in {
+        "selected": "When the selected models are swept",
+        f"selected{OBEDIENT}": "With a corrector behind the same models",
+    }.items():
+        own = obedience[obedience["model"] == model]
+        if own.empty:
+            continue
+        worst = own.loc[own["r"].idxmin()]
+        yield (
+            f"{words}, {(own['r'] >= OBEDIENT_R).sum()} of {len(own)} faders are followed with "
+            f"r ≥ {OBEDIENT_R}, and the median one moves its descriptor "
+            f"{own['response'].median():.0%} as far as asked. The least obedient is "
+            f"{worst['control']} on {worst['set']} (r = {worst['r']:.2f})."
+        )
 
 
 def _held_finding(name: str, table: pd.DataFrame) -> str:

@@ -8,6 +8,7 @@ from faders.sound.descriptors import compute_descriptors
 from faders.sound.envelopes import Projection, learn_projection, spectral_envelopes
 from faders.sound.onsets import frame_power
 from faders.sound.sets import match_level, training_frames
+from faders.sound.spectra import whole_segment
 from faders.sound.timing import SAMPLE_RATE
 
 
@@ -26,7 +27,7 @@ def describe_set(sounds: pd.DataFrame, *, level_matched: bool = False) -> pd.Dat
 
 def set_envelopes(sounds: pd.DataFrame) -> np.ndarray:
     """The spectral envelope of each row of `describe_set`: (frame, band)."""
-    return np.concatenate([spectral_envelopes(audio) for audio in sounds["audio"]])
+    return np.concatenate([spectral_envelopes(whole_segment(audio)) for audio in sounds["audio"]])
 
 
 def add_learnt_controls(
@@ -36,11 +37,3 @@ def add_learnt_controls(
     envelopes = set_envelopes(sounds)
     projection = learn_projection(envelopes[training_frames(frames).index])
     return frames.assign(**projection.curves(envelopes)), projection
-
-
-def analyse(audio: np.ndarray, projection: dict | None = None) -> pd.DataFrame:
-    """The curves of any audio at 44.1 kHz, with a model's learnt ones if it has a projection."""
-    curves = compute_descriptors(audio, SAMPLE_RATE)
-    if projection is None:
-        return curves
-    return curves.assign(**Projection(**projection).curves(spectral_envelopes(audio)))

@@ -1,4 +1,4 @@
-"""The one place where audio enters and leaves: any common file in, mono at 44.1 kHz out."""
+"""The one place where audio enters: any common file in, mono at 44.1 kHz out."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,16 +8,17 @@ import soundfile
 import soxr
 
 from faders.common.errors import InputError
-from faders.common.files import atomic_path
 from faders.sound.timing import SAMPLE_RATE
 
-LONGEST_HOURS = 6
-BLOCK_FRAMES = 2**17
+LONGEST_HOURS = 4  # a stereo WAV file of 24 bits can hold no more
+LOWEST_RATE = 4000
+BLOCK_SAMPLES = 2**17
+# What libsndfile reports when a header does not give the length.
+UNKNOWN_LENGTH = 2**63 - 1
 # A channel with less than this share of the loudest one's power (-50 dB) holds no signal.
 SILENT_CHANNEL = 1e-5
 # Channels that correlate below this are one signal with its polarity reversed.
 OPPOSED = -0.5
-HEADROOM = 0.99
 
 
 class AudioError(InputError):
@@ -54,24 +55,6 @@ def stream_audio(path: Path) -> Iterator[np.ndarray]:
         raise AudioError(path, f"cannot be opened ({error.strerror})") from error
 
 
-def write_audio(clips: dict[Path, np.ndarray]) -> float:
-    """Write 16-bit files, turned down together by just enough that none clips.
-
-    Returns:
-        The gain applied, in dB. It is also printed unless it is 0.
-    """
-    if broken := [path for path, audio in clips.items() if not np.isfinite(audio).all()]:
-        raise AudioError(broken[0], "not written, because its samples are not finite")
-    peak = max(float(np.abs(audio).max(initial=0)) for audio in clips.values())
-    gain = HEADROOM / peak if peak > 1 else 1.0
-    for path, audio in clips.items():
-        with atomic_path(path) as temporary:
-            soundfile.write(temporary, audio * gain, SAMPLE_RATE, "PCM_16")
-        if gain < 1:
-            print(f"{path.name} was turned down by {-20 * np.log10(gain):.1f} dB not to clip.")
-    return float(20 * np.log10(gain))
-
-
 class _Sequential(soundfile.SoundFile):
     """A file read once from start to end.
 
@@ -88,20 +71,23 @@ def _open(path: Path) -> soundfile.SoundFile:
 
 
 def _blocks(file: soundfile.SoundFile) -> Iterator[np.ndarray]:
-    while len(block := file.read(BLOCK_FRAMES, "float32", always_2d=True)):
+    while len(block := file.read(BLOCK_SAMPLES // file.channels, "float32", always_2d=True)):
         yield block
 
 
 def _channel_weights(path: Path) -> np.ndarray:
     """Check a whole file, and find each channel's weight in the mono mix."""
     with _open(path) as file:
+        if file.samplerate < LOWEST_RATE:
+            raise AudioError(path, f"has a sample rate under {LOWEST_RATE} Hz")
+        declared = 0 if file.frames == UNKNOWN_LENGTH else file.frames
         count, total, products = 0, np.zeros(file.channels), np.zeros((file.channels,) * 2)
         origin = None
         for block in _blocks(file):
             if not np.isfinite(block).all():
                 raise AudioError(path, "holds samples that are not finite numbers")
             count += len(block)
-            if count > LONGEST_HOURS * 3600 * file.samplerate:
+            if max(count, declared) > LONGEST_HOURS * 3600 * file.samplerate:
                 raise AudioError(path, f"is longer than {LONGEST_HOURS} hours; split it")
             # Measured from the first sample, a constant channel has a variance of exactly 0.
             origin = block[0].astype(float) if origin is None else origin

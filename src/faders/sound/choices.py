@@ -1,16 +1,18 @@
 """Every method's choice of controls for one set, made from its training sounds alone."""
 
 from dataclasses import dataclass
+from itertools import cycle, islice
 
 import numpy as np
 import pandas as pd
 
+from faders.common.digest import content_key
 from faders.common.errors import InputError
-from faders.sound.analysis import describe_set, set_envelopes
+from faders.sound.analysis import describe_set
 from faders.sound.correlation import pearson
 from faders.sound.embedding import FEWEST_POINTS, isomap, pair_distances
 from faders.sound.names import AXES
-from faders.sound.prediction import rank_triples
+from faders.sound.prediction import rank_for_set
 from faders.sound.selection import (
     Redundancy,
     assign_axes,
@@ -47,28 +49,23 @@ def choose_controls(
         raise InputError(f"Isomap needs {FEWEST_POINTS} training sounds, not {len(training)}.")
     # Redundancy matters where a model meets it: in the frames at their own level.
     own = frames[frames["split"] == "train"]
-    heard = training_frames(own)
-    redundancy = Redundancy(heard, limit=settings.redundancy)
+    redundancy = Redundancy(training_frames(own), limit=settings.redundancy)
     matched = training_frames(describe_set(training, level_matched=True))
     means, distances = sound_means(matched), pair_distances(vectors[training.index])
     points = isomap(distances, neighbours=settings.neighbours)
     correlations = pearson(means, points)
     principal = principal_descriptors(matched)
     triples = redundancy.unordered()
-    predictions = rank_triples(
-        heard,
-        set_envelopes(training)[own["audible"].to_numpy()],
-        training["group"][heard["sound"]].to_numpy(str),
-        triples,
-    )
+    predictions = rank_for_set(training, own, triples, subsamples=settings.subsamples)
 
     picked = {
         "selected": assign_axes(correlations, redundancy),
         "pca": list(principal["descriptor"]),
         "predictive": predictions["descriptors"][0],
     }
-    draws = np.resize(np.random.default_rng(0).permutation(len(triples)), RANDOM_TRIPLES)
-    others = {f"random_{n}": triples[draw] for n, draw in enumerate(draws, start=1)}
+    # Shuffled by their digests, so that a new descriptor changes only the draws that it enters.
+    draws = islice(cycle(sorted(triples, key=content_key)), RANDOM_TRIPLES)
+    others = {f"random_{n}": triple for n, triple in enumerate(draws, start=1)}
     others["baseline"] = picked["pca"][:1]
     truth = training.filter(like=TRUTH_PREFIX).rename(columns=lambda n: n[len(TRUTH_PREFIX) :])
     groups = training["group"].to_numpy(str)
@@ -94,6 +91,7 @@ def _shown_triples(predictions: pd.DataFrame, selected: list[str]) -> pd.DataFra
             "of": len(predictions),
             "descriptors": predictions["descriptors"].str.join(", "),
             "error_db": predictions["error_db"],
+            "subsamples": predictions["subsamples"],
             "thesis_choice": predictions["descriptors"].map(set) == set(selected),
         }
     )

@@ -31,6 +31,7 @@ def summarise_fidelity(scores: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for measure, table in scores[scores["split"] == "test"].groupby("measure", sort=False):
         models = dict(list(table.set_index("sound").groupby("model", sort=False)))
+        to_beat = _excess(models[BASELINE])
         for model, own in models.items():
             low, high = bootstrap_interval(own["value"], own["group"])
             differences = own["value"] - models[REFERENCE]["value"]
@@ -44,7 +45,7 @@ def summarise_fidelity(scores: pd.DataFrame) -> pd.DataFrame:
                     "low": low,
                     "high": high,
                     "noise_floor": own["noise_floor"].mean(),
-                    "excess_ratio": _excess(own) / _excess(models[BASELINE]),
+                    "excess_ratio": _excess(own) / to_beat if to_beat > 0 else np.nan,
                     "difference": differences.mean(),
                     "difference_low": least,
                     "difference_high": most,

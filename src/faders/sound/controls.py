@@ -55,9 +55,14 @@ def fit_control(name: str, values: np.ndarray) -> Control:
     return tapered if gain > WORTHWHILE_ENTROPY else linear
 
 
-def resample(curves: np.ndarray, *, n_frames: int, hop: int, first: int = 0) -> np.ndarray:
-    """Interpolate curves (analysis frame, control) at the centres of synthesis frames."""
-    centres = ((first + np.arange(n_frames) + 0.5) * hop - 0.5) / ANALYSIS_HOP
+def resample(
+    curves: np.ndarray, *, n_frames: int, hop: int, first: int = 0, origin: int = 0
+) -> np.ndarray:
+    """Interpolate curves (analysis frame, control) at the centres of synthesis frames.
+
+    The curves begin at analysis frame `origin`, and the result at synthesis frame `first`.
+    """
+    centres = ((first + np.arange(n_frames) + 0.5) * hop - 0.5) / ANALYSIS_HOP - origin
     before, fraction = np.divmod(centres.clip(0, len(curves) - 1), 1)
     index = before.astype(int)
     left, right = curves[index], curves[np.minimum(index + 1, len(curves) - 1)]

@@ -12,9 +12,10 @@ from faders.common.errors import InputError, suggestion
 from faders.sound.timing import ANALYSIS_HOP, SAMPLE_RATE
 
 TIME = "time"
+LARGEST_MB = 50
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
-# 1,234 is a thousand or just above one, depending on who saved it.
-MAYBE_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+# 1,234 and 1.234 are a thousand or just above one, depending on who saved them.
+MAYBE_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def read_curves(path: Path, names: Sequence[str]) -> pd.DataFrame:
@@ -26,6 +27,8 @@ def read_curves(path: Path, names: Sequence[str]) -> pd.DataFrame:
         InputError: The message names the line and the value that cannot be read.
     """
     try:
+        if path.stat().st_size > LARGEST_MB * 1e6:
+            raise InputError(f"it is larger than {LARGEST_MB} MB. Keep fewer rows or columns.")
         lines = path.read_text(encoding="utf-8-sig").splitlines()
         separator, header, rows = _find_table(lines)
         columns = {name: _column(name, header, rows) for name in (TIME, *names)}
@@ -97,13 +100,13 @@ def _column(name: str, header: list[str], rows: Rows) -> Cells:
 
 
 def _check_decimal_mark(cells: Cells, separator: str) -> None:
-    commas = [(line, text) for line, text in cells if "," in text]
-    if not commas:
-        return
-    mixed = any("." in text for _, text in cells)
-    if mixed or (separator != ";" and all(MAYBE_GROUPED.fullmatch(text) for _, text in commas)):
+    """Semicolons go with decimal commas, and the other separators with decimal points."""
+    usual, other = ",." if separator == ";" else ".,"
+    odd = [(line, text) for line, text in cells if other in text]
+    mixed = any(usual in text for _, text in cells)
+    if odd and (mixed or all(MAYBE_GROUPED.fullmatch(text) for _, text in odd)):
         raise InputError(
-            f"line {commas[0][0]}: the comma in {commas[0][1]!r} could mark decimals or thousands. "
+            f"line {odd[0][0]}: the {other!r} in {odd[0][1]!r} could mark decimals or thousands. "
             "Write every number with one kind of decimal mark, and no thousands separator."
         )
 

@@ -58,7 +58,9 @@ def cut_folder(folder: Path, settings: CuttingSettings) -> tuple[pd.DataFrame, p
         turns = np.random.default_rng(0).permutation(len(spans))
         found += [(t, source, path, silence, *span) for t, span in zip(turns, spans, strict=True)]
 
-    spans_found = pd.DataFrame(found, columns=["turn", "source", "path", "silence", "start", "size"])
+    spans_found = pd.DataFrame(
+        found, columns=["turn", "source", "path", "silence", "start", "size"]
+    )
     kept = spans_found.nsmallest(settings.most_sounds, "turn") if found else spans_found
     rows = []
     for source, part in progress(kept.sort_index().groupby("source"), "Cutting sounds"):
@@ -67,6 +69,13 @@ def cut_folder(folder: Path, settings: CuttingSettings) -> tuple[pd.DataFrame, p
         for span, audio in zip(part.itertuples(), excerpts, strict=True):
             rows.append((source, span.start / SAMPLE_RATE, span.silence, audio))
     return pd.DataFrame(rows, columns=COLUMNS), pd.DataFrame(skipped, columns=["file", "reason"])
+
+
+def shortage(folder: Path, sounds: pd.DataFrame, skipped: pd.DataFrame, fewest: int) -> str:
+    """Sentences saying that `cut_folder` found too few sounds, and counting what it skipped."""
+    counts = skipped["reason"].value_counts().items()
+    losses = "".join(f" Skipped: {count} × {reason}." for reason, count in counts)
+    return f"{folder} gives {len(sounds)} sounds, and {fewest} are needed.{losses}"
 
 
 def _excerpts(

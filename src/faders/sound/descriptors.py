@@ -1,12 +1,14 @@
 """Seventeen descriptors of a sound, frame by frame, after the Timbre Toolbox (Peeters et al.)."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 
 from faders.common.errors import InputError
 from faders.sound.harmonics import harmonic_descriptors
 from faders.sound.names import DESCRIPTORS
-from faders.sound.spectra import WINDOW, power_weights, spectrum_blocks
+from faders.sound.spectra import WINDOW, normalise, power_weights, spectrum_blocks, whole_segment
 from faders.sound.timing import ANALYSIS_HOP
 
 LOUDNESS_FLOOR_DB = -120
@@ -25,18 +27,25 @@ def compute_descriptors(audio: np.ndarray, sample_rate: float) -> pd.DataFrame:
     audio = np.asarray(audio, dtype=float)
     if audio.ndim != 1 or len(audio) == 0 or not np.isfinite(audio).all():
         raise InputError("Descriptors need one channel of finite samples, and at least one.")
-    # Working at a peak of 1 keeps float32 in range and the ratios independent of gain.
-    centred = audio - audio.mean()
-    peak = np.abs(centred).max()
-    scaled = (centred / (peak or 1)).astype(np.float32)
-    columns = _shape_descriptors(scaled, sample_rate) | harmonic_descriptors(scaled, sample_rate)
-    columns["slope"] *= peak
+    table = pd.DataFrame(describe_segment(whole_segment(audio), sample_rate))
+    table.insert(0, "time", table.index * ANALYSIS_HOP / sample_rate)
+    return table
+
+
+def describe_segment(
+    segment: np.ndarray, sample_rate: float, hop: int = ANALYSIS_HOP
+) -> dict[str, np.ndarray]:
+    """The descriptors and `f0` of each frame of a segment; see `spectra`."""
+    # Working at a peak near 1 keeps float32 in range and the ratios independent of gain.
+    scaled, scale = normalise(segment)
+    columns = _shape_descriptors(scaled, sample_rate, hop)
+    columns |= harmonic_descriptors(scaled, sample_rate, hop)
+    columns["slope"] *= scale
     for name in ("weighted_power", "harmonic_energy", "noise_energy"):
-        columns[name] *= peak**2
+        columns[name] *= scale**2
     floor = 10 ** (LOUDNESS_FLOOR_DB / 10)
     columns["loudness"] = 10 * np.log10(np.maximum(columns["weighted_power"], floor))
-    time = np.arange(len(columns["f0"])) * ANALYSIS_HOP / sample_rate
-    return pd.DataFrame({"time": time} | {name: columns[name] for name in (*DESCRIPTORS, "f0")})
+    return {name: columns[name] for name in (*DESCRIPTORS, "f0")}
 
 
 def a_weighting(frequencies: np.ndarray) -> np.ndarray:
@@ -46,20 +55,25 @@ def a_weighting(frequencies: np.ndarray) -> np.ndarray:
     return 10**0.2 * 12194.0**4 * f2**4 / poles
 
 
-def _shape_descriptors(audio: np.ndarray, sample_rate: float) -> dict[str, np.ndarray]:
-    """The descriptors of the magnitudes a of the 1024-point spectrum."""
+@cache
+def _bin_weights(sample_rate: float) -> tuple[np.ndarray, np.ndarray]:
+    """The weights (bin, sum) of all sums that are linear in a, and those of loudness in a²."""
     frequencies = np.fft.rfftfreq(WINDOW, 1 / sample_rate)
-    n_bins = len(frequencies)
-    bins = np.arange(n_bins)
+    bins = np.arange(len(frequencies))
     centred = frequencies - frequencies.mean()
     decrease = np.append(-np.sum(1 / bins[1:]), 1 / bins[1:])
-    # Most descriptors are made from sums that are linear in a: one matrix product has them all.
     linear = np.column_stack(
         [frequencies[:, None] ** np.arange(5), centred / (centred @ centred), decrease, bins > 0]
     )
-    loudness_weights = a_weighting(frequencies) * power_weights(WINDOW)
+    return linear, a_weighting(frequencies) * power_weights(WINDOW)
+
+
+def _shape_descriptors(segment: np.ndarray, sample_rate: float, hop: int) -> dict[str, np.ndarray]:
+    """The descriptors of the magnitudes a of the 1024-point spectrum."""
+    linear, loudness_weights = _bin_weights(sample_rate)
+    n_bins = len(linear)
     rows = []
-    for block in spectrum_blocks(audio, WINDOW):
+    for block in spectrum_blocks(segment, WINDOW, hop):
         block += MAGNITUDE_FLOOR
         magnitude = block.astype(float)
         power = magnitude**2
@@ -81,6 +95,6 @@ def _shape_descriptors(audio: np.ndarray, sample_rate: float) -> dict[str, np.nd
         "flatness": np.minimum(np.exp(mean_log) * n_bins / total, 1),
         "slope": slope,
         "decrease": fall / above_dc,
-        "rolloff": rolloff * frequencies[1],
+        "rolloff": rolloff * sample_rate / WINDOW,
         "crest": highest * n_bins / total,
     }

@@ -6,18 +6,17 @@ from functools import cache
 import numpy as np
 
 from faders.sound.names import LEARNT
-from faders.sound.spectra import WINDOW, power_weights, spectrum_blocks
-from faders.sound.timing import SAMPLE_RATE
+from faders.sound.spectra import WINDOW, normalise, power_weights, spectrum_blocks
+from faders.sound.timing import ANALYSIS_HOP, SAMPLE_RATE
 
 N_BANDS = 48
 RANGE_DB = 90  # below the frame's whole power
 
 
-def spectral_envelopes(audio: np.ndarray) -> np.ndarray:
-    """Each analysis frame's share of power in 48 mel bands, in dB: (frame, band)."""
-    centred = audio - audio.mean(dtype=float)
-    scaled = (centred / (np.abs(centred).max() or 1)).astype(np.float32)
-    power = np.concatenate([block**2 @ _mel_weights() for block in spectrum_blocks(scaled, WINDOW)])
+def spectral_envelopes(segment: np.ndarray, hop: int = ANALYSIS_HOP) -> np.ndarray:
+    """The share of power in 48 mel bands, in dB, for each frame of a segment: (frame, band)."""
+    blocks = spectrum_blocks(normalise(segment)[0], WINDOW, hop)
+    power = np.concatenate([block**2 @ _mel_weights() for block in blocks])
     power += 1e-30
     return 10 * np.log10(power / power.sum(axis=1, keepdims=True) + 10 ** (-RANGE_DB / 10))
 

@@ -7,8 +7,9 @@ from scipy.spatial.distance import pdist
 from torch.quasirandom import SobolEngine
 
 from faders.sound.embedding import isomap, pair_distances
-from faders.sound.names import AXES
 from faders.sound.instrument import Instrument
+from faders.sound.names import AXES
+from faders.sound.rendering import render
 from faders.sound.timbre import ScatteringSettings, timbre_vectors
 from faders.sound.timing import ANALYSIS_HOP
 
@@ -24,7 +25,7 @@ def explore_cube(
     corners = SobolEngine(len(instrument.names), scramble=True, seed=0).draw(count).numpy()
     n_frames = settings.length // ANALYSIS_HOP + 1
     sounds = [
-        instrument.render(np.tile(point, (n_frames, 1)), seed=index)
+        render(instrument, np.tile(point, (n_frames, 1)), seed=index)
         for index, point in enumerate(corners)
     ]
     points = isomap(pair_distances(timbre_vectors(sounds, settings)), neighbours=neighbours)

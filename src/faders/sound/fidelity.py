@@ -7,13 +7,14 @@ from scipy.spatial.distance import cdist
 
 from faders.sound.instrument import Instrument
 from faders.sound.loss import spectral_loss
+from faders.sound.rendering import render
 from faders.sound.timbre import ScatteringSettings, timbre_vectors
 
 
 def reconstruct(instrument: Instrument, frames: pd.DataFrame, *, take: int = 0) -> list[np.ndarray]:
     """Render each sound from its own curves. Another `take` plays other stretches of noise."""
     return [
-        instrument.render(instrument.positions(curves), seed=2 * sound + take)
+        render(instrument, instrument.positions(curves), seed=2 * sound + take)
         for sound, curves in frames.groupby("sound", sort=False)
     ]
 

@@ -4,6 +4,8 @@ The period is the first strong peak of the autocorrelation, divided by the windo
 Boersma (1993). Partial h is the highest spectral peak within half of f0 from h × f0.
 """
 
+from functools import cache
+
 import numba
 import numpy as np
 import scipy.fft
@@ -22,16 +24,14 @@ LARGEST_RATIO = 1e4
 TINY = 1e-30
 
 
-def harmonic_descriptors(audio: np.ndarray, sample_rate: float) -> dict[str, np.ndarray]:
-    """`f0` and the harmonic descriptors of float32 audio whose peak is at most 1."""
-    frequencies = np.fft.rfftfreq(WINDOW, 1 / sample_rate)
-    # Rumble is no pitch, and high partials make peaks too narrow to interpolate between lags.
-    passband = ((frequencies > LOWEST_F0 / 2) / (1 + (frequencies / 5000) ** 4)).astype(np.float32)
-    n_lags = min(int(sample_rate / LOWEST_F0) + 3, WINDOW // 3)
-    taper = scipy.fft.irfft(np.abs(scipy.fft.rfft(hann(WINDOW))) ** 2)[:n_lags]
-    weights = power_weights(WINDOW)
+def harmonic_descriptors(
+    segment: np.ndarray, sample_rate: float, hop: int
+) -> dict[str, np.ndarray]:
+    """`f0` and the harmonic descriptors of a float32 segment whose peak is at most 1."""
+    passband, taper = _correlation_weights(sample_rate)
+    weights, n_lags = power_weights(WINDOW), len(taper)
     rows = []
-    for magnitude in spectrum_blocks(audio, WINDOW):
+    for magnitude in spectrum_blocks(segment, WINDOW, hop):
         power = np.square(magnitude, out=magnitude)
         correlation = scipy.fft.irfft(power * passband, overwrite_x=True)[:, :n_lags] / taper
         strongest = power.argmax(axis=1)
@@ -40,7 +40,7 @@ def harmonic_descriptors(audio: np.ndarray, sample_rate: float) -> dict[str, np.
     noise = np.maximum(total - harmonic, 0)
     pitched = harmonic > 0
     return {
-        "f0": np.where(pitched, (f0 * frequencies[1]).clip(LOWEST_F0, HIGHEST_F0), 0),
+        "f0": np.where(pitched, (f0 * sample_rate / WINDOW).clip(LOWEST_F0, HIGHEST_F0), 0),
         "harmonic_energy": harmonic,
         "noise_energy": noise,
         "noisiness": np.where(pitched, noise / (total + TINY), 1),
@@ -49,6 +49,17 @@ def harmonic_descriptors(audio: np.ndarray, sample_rate: float) -> dict[str, np.
         "harmonic_deviation": deviation,
         "odd_even_ratio": ((odd + TINY) / (even + TINY)).clip(1 / LARGEST_RATIO, LARGEST_RATIO),
     }
+
+
+@cache
+def _correlation_weights(sample_rate: float) -> tuple[np.ndarray, np.ndarray]:
+    """The bins that count towards the autocorrelation, and the window's own at the lags used."""
+    frequencies = np.fft.rfftfreq(WINDOW, 1 / sample_rate)
+    # Rumble is no pitch, and high partials make peaks too narrow to interpolate between lags.
+    passband = (frequencies > LOWEST_F0 / 2) / (1 + (frequencies / 5000) ** 4)
+    n_lags = min(int(sample_rate / LOWEST_F0) + 3, WINDOW // 3)
+    taper = scipy.fft.irfft(np.abs(scipy.fft.rfft(hann(WINDOW))) ** 2)[:n_lags]
+    return passband.astype(np.float32), taper
 
 
 @numba.njit(cache=True, fastmath=True)

@@ -19,7 +19,7 @@ BLOCK_ELEMENTS = {"cpu": 2**18, "cuda": 2**25}
 
 def amplitudes(logits: torch.Tensor) -> torch.Tensor:
     """The gain of each band, 2 σ(z)^ln 10 + 1e-18."""
-    return 2 * torch.sigmoid(logits) ** EXPONENT + AMPLITUDE_FLOOR
+    return 2 * torch.exp2(EXPONENT * torch.sigmoid(logits).log2()) + AMPLITUDE_FLOOR
 
 
 def mix_bands(
@@ -41,7 +41,19 @@ def mix_bands(
     products = _FrameProducts.apply(
         hidden.contiguous(), layer.weight, layer.bias, table, hop, position - hop, keep_slopes
     )
-    rising = (torch.arange(hop, device=hidden.device) + 0.5) / hop
+    return _cross_fade(products, hop)
+
+
+def mix_amplitudes(
+    gains: torch.Tensor, table: torch.Tensor, *, hop: int, position: int
+) -> torch.Tensor:
+    """`mix_bands` for amplitudes (frame, batch, band) that have already been made."""
+    blocks = _blocks(gains, table, hop, position - hop)
+    return _cross_fade(torch.cat([gains[frames] @ noise.mT for frames, noise in blocks]), hop)
+
+
+def _cross_fade(products: torch.Tensor, hop: int) -> torch.Tensor:
+    rising = (torch.arange(hop, device=products.device) + 0.5) / hop
     samples = torch.lerp(products[:-1, :, hop:], products[1:, :, :hop], rising)
     return samples.transpose(0, 1).flatten(1)
 

@@ -1,13 +1,6 @@
-"""Passing from one sound to another through a model that knows both."""
+"""Blending two sounds' fader positions."""
 
 import numpy as np
-
-from faders.sound.instrument import Instrument
-
-
-def morph(instrument: Instrument, start: np.ndarray, end: np.ndarray, steps: int) -> list[np.ndarray]:
-    """Render `steps` even blends of two sounds' fader positions (frame, control), both included."""
-    return [instrument.render(blend(start, end, weight)) for weight in np.linspace(0, 1, steps)]
 
 
 def blend(start: np.ndarray, end: np.ndarray, weight: float) -> np.ndarray:

@@ -23,6 +23,7 @@ DESCRIPTORS = tuple(UNITS)
 # Loudness is a control of every model, so the methods of selection choose among the rest.
 CANDIDATES = DESCRIPTORS[1:]
 LEARNT = ("learnt_1", "learnt_2", "learnt_3")
+MEASURABLE = (*DESCRIPTORS, "f0", *LEARNT)
 # The columns of an Isomap's coordinates. The thesis chooses one control for each.
 AXES = ["axis_1", "axis_2", "axis_3"]
 

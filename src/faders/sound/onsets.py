@@ -60,7 +60,7 @@ def find_sounds(
     audible = np.flatnonzero(power > silence)
     runs = np.split(audible, np.flatnonzero(np.diff(audible) > LONGEST_GAP) + 1)
     onsets = _onsets(np.maximum(power, silence))
-    # A brief event counts only in the upper half of the range: below, it is noise crossing the line.
+    # A brief event counts only in the upper half of the range: below, it is noise at the line.
     prominent = np.sqrt(silence * power.max())
     spans, taken = [], 0
     for run in runs if len(audible) else []:

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from faders.common.errors import InputError, suggestion
-from faders.sound.names import DESCRIPTORS, LEARNT
+from faders.sound.names import LEARNT, MEASURABLE
 
 SYNTHETIC = "synthetic-"
 FRICTION_SETS = [f"{SYNTHETIC}{tool}" for tool in ("spring", "rod", "foam")]
 CHIRPS = f"{SYNTHETIC}chirps"
 # No set's own name can hold this sign.
 JOINED_BY = "+"
+OBEDIENT = "_obedient"
 FIXED_CONTROLS = {
     "loudness": ["loudness"],
     "learnt": ["loudness", *LEARNT],
@@ -27,7 +28,8 @@ class Plan:
 
     Attributes:
         studied: The sets that get the selection study.
-        models: The models of each studied set.
+        trained: The models that are trained on each studied set.
+        models: Those, and the obedient versions of some.
         controls: The controls of every model that does not have them chosen from data.
         pairs: The joined sets, `a+b`, that are morphed.
         held: The set of each experiment that holds faders still: `triangle` and `chirps`.
@@ -35,6 +37,7 @@ class Plan:
     """
 
     studied: list[str]
+    trained: list[str]
     models: list[str]
     controls: dict[str, list[str]]
     pairs: list[str]
@@ -44,7 +47,8 @@ class Plan:
 
 def plan_study(settings: Mapping[str, Any], recorded: Collection[str]) -> Plan:
     """The plan for the `sound` settings and the sets of recordings that were found, if any."""
-    _check(settings, recorded)
+    trained = ["selected", "baseline", *settings["models"], *settings["custom"]]
+    _check(settings, recorded, trained)
     found = list(recorded) or FRICTION_SETS
     pairs = [pair for pair in settings["morph"]["pairs"] if set(pair) <= set(found)]
     held = {"triangle": settings["triangle"]["set"]} if settings["triangle"]["set"] in found else {}
@@ -55,7 +59,8 @@ def plan_study(settings: Mapping[str, Any], recorded: Collection[str]) -> Plan:
         held["chirps"] = CHIRPS
     return Plan(
         studied=studied,
-        models=["selected", "baseline", *settings["models"], *settings["custom"]],
+        trained=trained,
+        models=[*trained, *(model + OBEDIENT for model in settings["obedience"]["models"])],
         controls={**FIXED_CONTROLS, "morph": settings["morph"]["controls"], **settings["custom"]},
         pairs=[JOINED_BY.join(pair) for pair in pairs],
         held=held,
@@ -63,27 +68,29 @@ def plan_study(settings: Mapping[str, Any], recorded: Collection[str]) -> Plan:
     )
 
 
-def _check(settings: Mapping[str, Any], recorded: Collection[str]) -> None:
+def _check(settings: Mapping[str, Any], recorded: Collection[str], trained: list[str]) -> None:
     def require(name: str, valid: Collection[str], place: str) -> None:
         if name not in valid:
             raise InputError(f"sound.{place}: {name!r} is unknown. {suggestion(name, valid)}")
 
     for name in settings["sets"]:
         require(name, recorded or FRICTION_SETS, "sets")
+    for name in settings["obedience"]["models"]:
+        require(name, trained, "obedience.models")
     if CHIRPS in recorded:
         raise InputError(f"Rename the sound set {CHIRPS!r}: the noise chirps have that name.")
-    measured = [*DESCRIPTORS, "f0", *LEARNT]
     for name in settings["morph"]["controls"]:
-        require(name, measured, "morph.controls")
+        require(name, MEASURABLE, "morph.controls")
     for name in settings["curves"]:
-        if name in (*measured, "time", "sound", "split", "audible"):
+        if name in (*MEASURABLE, "time", "sound", "split", "audible"):
             raise InputError(f"sound.curves: the name {name!r} is taken. Rename that column.")
         if not recorded:
             raise InputError("sound.curves are read from beside your recordings: give `sounds`.")
     for model, controls in settings["custom"].items():
-        if model in (*RESERVED_MODELS, *FIXED_CONTROLS) or model.startswith("random_"):
+        is_derived = model.startswith("random_") or model.endswith(OBEDIENT)
+        if is_derived or model in (*RESERVED_MODELS, *FIXED_CONTROLS):
             raise InputError(f"sound.custom: the name {model!r} is taken. Choose another.")
         for name in controls:
-            require(name, [*measured, *settings["curves"]], f"custom.{model}")
+            require(name, [*MEASURABLE, *settings["curves"]], f"custom.{model}")
     if settings["cutting"]["shortest"] > settings["cutting"]["longest"]:
         raise InputError("sound.cutting.shortest must not exceed sound.cutting.longest.")

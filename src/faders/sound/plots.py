@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from faders.common.figures import new_figure
-from faders.sound.spectra import hann, spectrum_blocks
+from faders.sound.spectra import hann, spectrum_blocks, whole_segment
 from faders.sound.timing import SAMPLE_RATE
 
 RANGE_DB = 80
@@ -55,7 +55,11 @@ def spectrogram_figure(
 def _spectrogram(audio: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
     size = 2048
     hop = max(64, len(audio) // PIXELS[1])
-    magnitudes = np.concatenate(list(spectrum_blocks(audio, size, hop))) * 2 / hann(size).sum()
+    magnitudes = (
+        np.concatenate(list(spectrum_blocks(whole_segment(audio), size, hop)))
+        * 2
+        / hann(size).sum()
+    )
     # Each row of pixels shows the highest of the bins under it, so that no partial is dropped.
     bins = np.round(frequencies * size / SAMPLE_RATE).astype(int)
     return 20 * np.log10(np.maximum.reduceat(magnitudes, bins, axis=1).T + 1e-9)

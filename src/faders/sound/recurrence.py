@@ -14,8 +14,9 @@ def run_gru(gru: torch.nn.GRU, inputs: torch.Tensor, state: torch.Tensor) -> tor
     """The states (frame, batch, width) of a one-layer GRU, from the state (batch, width)."""
     if inputs.device.type != "cpu" or not torch.is_grad_enabled():
         return gru(inputs, state[None])[0]
-    driven = torch.nn.functional.linear(inputs, gru.weight_ih_l0, gru.bias_ih_l0)
-    return _Recurrence.apply(driven, state, gru.weight_hh_l0, gru.bias_hh_l0)
+    input_weight, state_weight, input_bias, state_bias = gru.parameters()
+    driven = torch.nn.functional.linear(inputs, input_weight, input_bias)
+    return _Recurrence.apply(driven, state, state_weight, state_bias)
 
 
 class _Recurrence(torch.autograd.Function):

@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from faders.sound.analysis import analyse
 from faders.sound.controls import Control
 from faders.sound.correlation import pearson
 from faders.sound.instrument import Instrument
+from faders.sound.listening import analyse
+from faders.sound.rendering import render
 
 STEPS = 9
 SWEPT_QUANTILES = (0.05, 0.95)
@@ -32,11 +33,11 @@ def measure_response(
     tables, step_frames = [], MEASURED + 2 * SETTLING
     for index, name in enumerate(instrument.names):
         # A curve that is nearly always at one value is swept over its whole travel.
-        limits = (lows[index], highs[index]) if lows[index] < highs[index] else (0, 1)
-        asked = np.linspace(*limits, STEPS)
+        low, high = (lows[index], highs[index]) if lows[index] < highs[index] else (0, 1)
+        asked = np.linspace(low, high, STEPS)
         curves = np.tile(np.median(positions, axis=0), (STEPS * step_frames, 1))
         curves[:, index] = asked.repeat(step_frames)
-        heard = analyse(instrument.render(curves), instrument.projection)
+        heard = analyse(render(instrument, curves), instrument.projection)
         on_travel = np.column_stack([ruler.position(heard[ruler.name]) for ruler in rulers])
         measured = on_travel.reshape(STEPS, step_frames, -1)[:, SETTLING:-SETTLING].mean(axis=1)
         table = {

@@ -9,6 +9,10 @@ from faders.common.errors import InputError
 from faders.sound.correlation import pearson, standardise
 from faders.sound.names import AXES, CANDIDATES, DESCRIPTORS
 
+# A choice is repeated on this share of the recordings, and is stable if it recurs this often.
+SUBSAMPLE_SHARE = 0.8
+STABLE_SHARE = 0.6
+
 
 class Redundancy:
     """Which descriptors say the same thing, frame by frame, and so cannot be separate faders.

@@ -10,11 +10,9 @@ from faders.common.progress import progress
 from faders.sound.correlation import pearson, standardise
 from faders.sound.embedding import FEWEST_POINTS, isomap
 from faders.sound.names import CANDIDATES
-from faders.sound.selection import Redundancy, assign_axes
+from faders.sound.selection import STABLE_SHARE, SUBSAMPLE_SHARE, Redundancy, assign_axes
 
-SUBSAMPLE_SHARE = 0.8
 SIGNIFICANCE = 0.05
-STABLE_SHARE = 0.6
 
 
 @dataclass(frozen=True)
@@ -122,7 +120,9 @@ def compare_with_truth(
     by_axis, by_descriptor = pearson(targets, points), pearson(targets, means)
     rows = np.arange(len(by_axis))
     axes, descriptors = np.abs(by_axis).argmax(axis=1), np.abs(by_descriptor).argmax(axis=1)
-    any_triple = [_explained(means[triple].to_numpy(), targets) for triple in redundancy.unordered()]
+    any_triple = [
+        _explained(means[triple].to_numpy(), targets) for triple in redundancy.unordered()
+    ]
     return pd.DataFrame(
         {
             "parameter": truth.columns,
@@ -131,7 +131,10 @@ def compare_with_truth(
             "descriptor": means.columns[descriptors],
             "descriptor_r": by_descriptor[rows, descriptors],
             "r2_axes": _explained(points, targets),
-            **{f"r2_{k}": _explained(means[list(v)].to_numpy(), targets) for k, v in choices.items()},
+            **{
+                f"r2_{k}": _explained(means[list(v)].to_numpy(), targets)
+                for k, v in choices.items()
+            },
             "r2_any_triple": np.median(any_triple, axis=0),
         }
     )

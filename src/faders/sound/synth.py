@@ -22,6 +22,8 @@ class NoiseBandNet(nn.Module):
         self, n_controls: int, n_bands: int = 2048, *, width: int = 128, hop: int = 32
     ) -> None:
         super().__init__()
+        if n_bands < 4 or hop < 2 or n_bands % 2 or hop % 2:
+            raise ValueError("n_bands and hop must be even, and at least 4 and 2")
         self.n_bands, self.width, self.hop = n_bands, width, hop
         self.inputs = nn.ModuleList(_block(1, width) for _ in range(n_controls))
         self.gru = nn.GRU(n_controls * width, width)
@@ -45,7 +47,8 @@ class NoiseBandNet(nn.Module):
         hidden, _ = self.decode(controls)
         held = torch.cat([hidden[:1], hidden, hidden[-1:]])
         half = self.hop // 2
-        return self.mix(held, position=offset - half)[:, half:-half]
+        audio = mix_bands(held, self.output, self.table, hop=self.hop, position=offset - half)
+        return audio[:, half:-half]
 
     def decode(
         self, controls: torch.Tensor, state: torch.Tensor | None = None
@@ -59,10 +62,8 @@ class NoiseBandNet(nn.Module):
         states = run_gru(self.gru, embedded, state)
         return self.decoder(torch.cat([states, controls], dim=2)), states[-1]
 
-    def mix(self, hidden: torch.Tensor, *, position: int) -> torch.Tensor:
-        """The audio from the first frame's centre to the last's, reading noise from `position`."""
-        return mix_bands(hidden, self.output, self.table, hop=self.hop, position=position)
-
 
 def _block(n_inputs: int, width: int) -> nn.Sequential:
-    return nn.Sequential(nn.Linear(n_inputs, width), nn.LayerNorm(width), nn.LeakyReLU(inplace=True))
+    return nn.Sequential(
+        nn.Linear(n_inputs, width), nn.LayerNorm(width), nn.LeakyReLU(inplace=True)
+    )

@@ -14,27 +14,26 @@ from faders.common.device import pick_device
 from faders.common.digest import code_digest, content_key
 from faders.common.errors import InputError, suggestion
 from faders.common.training import fit
-from faders.sound.bands import band_edges
 from faders.sound.controls import fit_control, resample
 from faders.sound.instrument import Instrument
-from faders.sound.loss import MAGNITUDE_FLOOR, spectral_loss
-from faders.sound.mixing import EXPONENT
+from faders.sound.loss import spectral_loss
 from faders.sound.sets import training_frames
 from faders.sound.synth import NoiseBandNet
-from faders.sound.timing import SAMPLE_RATE
+from faders.sound.warm_up import warm_up
 
 VALIDATIONS = 10
 
 
 @dataclass(frozen=True)
 class TrainingSettings:
-    """`hop` and `chunk` are in samples. The learning rate follows half a cosine to its final value."""
+    """`hop` and `chunk` are in samples. The learning rate falls along half a cosine."""
 
     bands: int
     width: int
     hop: int
     batch: int
     chunk: int
+    warm_up_steps: int
     steps: int
     learning_rate: float
     final_learning_rate: float
@@ -84,9 +83,6 @@ def train_instrument(
         torch.manual_seed(settings.seed)
         network = NoiseBandNet(len(names), settings.bands, width=settings.width, hop=settings.hop)
     device = pick_device()
-    if device.type == "cuda":
-        # 16-bit logits would be audibly coarse; TF32 uses the tensor cores and sums in float32.
-        torch.backends.cuda.matmul.fp32_precision = "tf32"
     instrument = Instrument(network.to(device), controls, level)
     reels = {
         split: _join(part, frames, instrument, device)
@@ -97,8 +93,22 @@ def train_instrument(
         settings,
         [(reel.audio.cpu().numpy(), reel.positions.cpu().numpy()) for reel in reels.values()],
     )
-    _start_at_mean_spectrum(network, reels["train"].audio.flatten())
-    history = _optimise(network, reels, settings, checkpoint and Checkpoint(checkpoint, key))
+    early = late = None
+    if checkpoint:
+        early, late = (
+            Checkpoint(checkpoint.with_suffix(".warm-up"), key),
+            Checkpoint(checkpoint, key),
+        )
+    audio, positions = reels["train"].audio, reels["train"].positions
+    warm_up(
+        network,
+        audio,
+        positions,
+        steps=settings.warm_up_steps,
+        seed=settings.seed,
+        checkpoint=early,
+    )
+    history = _optimise(network, reels, settings, late)
     return instrument, history
 
 
@@ -115,22 +125,6 @@ def _join(
     return Reel(*(torch.from_numpy(array).to(device) for array in joined))
 
 
-@torch.no_grad()
-def _start_at_mean_spectrum(network: NoiseBandNet, audio: torch.Tensor) -> None:
-    """Set the output's bias so that the untrained network plays the set's mean log spectrum."""
-    size = 2048
-    window = torch.hann_window(size, device=audio.device)
-    looped = audio.repeat(-(-size // len(audio)))
-    excerpts = looped.unfold(0, size, max(size // 4, len(looped) // 512))
-    magnitude = torch.fft.rfft(excerpts * window).abs().clamp(min=MAGNITUDE_FLOOR)
-    density = magnitude.log().mean(0).exp() ** 2 * 2 / (SAMPLE_RATE * window.square().sum())
-    edges = band_edges(network.n_bands)
-    bins = np.fft.rfftfreq(size, 1 / SAMPLE_RATE)
-    wanted = np.interp((edges[:-1] + edges[1:]) / 2, bins, density.cpu().numpy()) * np.diff(edges)
-    amplitude = (audio.new_tensor(wanted) / network.table[::61].square().mean(0)).sqrt()
-    network.output.bias.copy_(torch.logit((amplitude.clamp(max=1) / 2) ** (1 / EXPONENT)))
-
-
 def _optimise(
     network: NoiseBandNet,
     reels: dict[str, Reel],
@@ -145,7 +139,9 @@ def _optimise(
 
     def losses(step: int, generator: torch.Generator) -> dict[str, torch.Tensor]:
         reel = reels["train"]
-        starts = torch.randint(len(reel.audio), [settings.batch], generator=generator, device=device)
+        starts = torch.randint(
+            len(reel.audio), [settings.batch], generator=generator, device=device
+        )
         # Drawn on the host, where it is needed: reading it from a GPU would stall the step.
         offset = np.random.default_rng([settings.seed, step]).integers(len(network.table))
         return {"loss": loss_at(reel, starts, int(offset))}

@@ -5,7 +5,7 @@ from pathlib import Path
 from faders.common.errors import InputError
 from faders.common.step import run
 from faders.common.tables import write_csv
-from faders.sound.cutting import CuttingSettings, cut_folder
+from faders.sound.cutting import CuttingSettings, cut_folder, shortage
 from faders.sound.sets import Shares, assign_splits, write_sounds
 
 
@@ -23,11 +23,9 @@ def main(
     for file, reason in unused.itertuples(index=False):
         print(f"Skipped {file}: {reason}")
     if len(found) < fewest:
-        reasons = unused["reason"].value_counts()
         raise InputError(
-            f"{recordings} gives {len(found)} sounds, and {fewest} are needed. "
-            + "".join(f"Skipped: {count} × {reason}. " for reason, count in reasons.items())
-            + "Add recordings, lower sound.cutting.longest, raise sound.cutting.silence_db, "
+            f"{shortage(recordings, found, unused, fewest)} Add recordings, "
+            "lower sound.cutting.longest, raise sound.cutting.silence_db, "
             "or leave this set out with sound.sets."
         )
     write_sounds(assign_splits(found, shares), sounds)

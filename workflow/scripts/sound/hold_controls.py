@@ -7,10 +7,12 @@ import pandas as pd
 from faders.common.files import atomic_path
 from faders.common.step import run
 from faders.common.tables import write_csv
-from faders.sound.analysis import analyse
-from faders.sound.audio import write_audio
 from faders.sound.instrument import load_instrument
+from faders.sound.listening import analyse
+from faders.sound.moves import move_faders
+from faders.sound.rendering import render
 from faders.sound.sets import loudest_sound, read_sounds
+from faders.sound.writing import write_audio
 
 MEASURED = ["centroid", "spread", "kurtosis", "decrease", "noisiness"]
 
@@ -35,7 +37,7 @@ def main(
     positions = instrument.positions(curves)
     clips = {"original": sound["audio"]}
     for name, held in variants.items():
-        clips[name] = instrument.render(instrument.hold(positions, held))
+        clips[name] = render(instrument, move_faders(instrument, positions, hold=held))
     with atomic_path(audio) as folder:
         write_audio({folder / f"{name}.wav": clip for name, clip in clips.items()})
     audible = curves["audible"].to_numpy()

@@ -10,7 +10,9 @@ from faders.sound.sets import read_sounds, write_sounds
 
 def main(*, parts: list[Path], sounds: Path) -> None:
     """Write the sounds of all parts, with their splits, and each one's folder name as `set`."""
-    write_sounds(pd.concat(read_sounds(part).assign(set=part.parent.name) for part in parts), sounds)
+    write_sounds(
+        pd.concat(read_sounds(part).assign(set=part.parent.name) for part in parts), sounds
+    )
 
 
 if __name__ == "__main__":

@@ -7,13 +7,14 @@ import pandas as pd
 
 from faders.common.step import run
 from faders.common.tables import write_csv
-from faders.sound.audio import write_audio
 from faders.sound.embedding import isomap, pair_distances
-from faders.sound.names import AXES
 from faders.sound.instrument import load_instrument
-from faders.sound.morphing import morph
+from faders.sound.morphing import blend
+from faders.sound.names import AXES
+from faders.sound.rendering import render
 from faders.sound.sets import read_sounds
 from faders.sound.timbre import ScatteringSettings, timbre_vectors
+from faders.sound.writing import write_audio
 
 
 def main(
@@ -39,7 +40,7 @@ def main(
         offsets = np.linalg.norm(real[held_out] - real[index].mean(axis=0), axis=1)
         chosen.append(held_out[offsets.argmin()])
     start, end = (instrument.positions(curves.get_group(sound)) for sound in chosen)
-    steps = morph(instrument, start, end, len(audio))
+    steps = [render(instrument, blend(start, end, w)) for w in np.linspace(0, 1, len(audio))]
     write_audio(dict(zip([*originals, *audio], [*table["audio"][chosen], *steps], strict=True)))
 
     everything = np.concatenate([real, timbre_vectors(steps, settings)])

@@ -8,8 +8,10 @@ from matplotlib.figure import Figure
 from faders.common.figures import COLOURS, new_figure, save_figure
 from faders.common.step import run
 from faders.common.tables import read_csv
+from faders.sound.plan import OBEDIENT
 
 MEASURES = {"spectral_loss": "Spectral loss", "jtfs_distance": "Scattering distance"}
+RESPONDING = ("selected", f"selected{OBEDIENT}")
 
 
 def main(
@@ -60,8 +62,8 @@ def draw_fidelity(fidelity: pd.DataFrame) -> Figure:
 
 
 def draw_response(response: pd.DataFrame) -> Figure:
-    sets = response[response["model"] == "selected"].groupby("set", sort=False)
-    figure, axes = new_figure(len(sets), 1, width=9, height=1.2 + 1.5 * len(sets), sharex=True)
+    sets = response[response["model"].isin(RESPONDING)].groupby(["set", "model"], sort=False)
+    figure, axes = new_figure(len(sets), 1, width=9, height=1.2 + 1.1 * len(sets), sharex=True)
     for axis, (name, own) in zip(axes[:, 0], sets, strict=True):
         controls, descriptors = own["control"].unique(), list(own["descriptor"].unique())
         matrix = own["response"].to_numpy().reshape(len(controls), -1)
@@ -73,7 +75,7 @@ def draw_response(response: pd.DataFrame) -> Figure:
             axis.text(column, row, f"{value:.2f}", ha="center", va="center", color=colour)
         axis.set_yticks(range(len(controls)), controls)
         axis.set_xticks(range(len(descriptors)), descriptors, rotation=40, ha="right")
-        axis.set(title=name, ylabel="Fader")
+        axis.set(title=": ".join(name), ylabel="Fader")
     axis.set_xlabel("Measured descriptor")
     figure.colorbar(cells, ax=axes, label="Measured travel per travel of the fader", aspect=30)
     return figure

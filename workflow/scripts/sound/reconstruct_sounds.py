@@ -8,12 +8,12 @@ import pandas as pd
 from faders.common.progress import progress
 from faders.common.step import run
 from faders.common.tables import write_csv
-from faders.sound.audio import write_audio
 from faders.sound.fidelity import reconstruct, score_sounds
 from faders.sound.instrument import load_instrument
 from faders.sound.sets import read_sounds, training_frames
 from faders.sound.timbre import ScatteringSettings
 from faders.sound.timing import SAMPLE_RATE
+from faders.sound.writing import write_audio
 
 
 def main(

@@ -5,10 +5,10 @@ from pathlib import Path
 import pandas as pd
 
 from faders.common.step import run
-from faders.sound.audio import write_audio
 from faders.sound.jtfs import JTFS
 from faders.sound.sets import loudest_sound, match_level, read_sounds, write_frames
 from faders.sound.timing import SAMPLE_RATE
+from faders.sound.writing import write_audio
 
 LONGEST = 2 * SAMPLE_RATE
 # Without a wide filter along frequency, the joint transform is plain time scattering.

@@ -15,7 +15,9 @@ def main(*, sounds: list[Path], skipped: list[Path], tables: list[Path]) -> None
     rows = []
     for path in sounds:
         table = read_sounds(path)
-        splits = table["split"].value_counts().reindex(["train", "validation", "test"], fill_value=0)
+        splits = (
+            table["split"].value_counts().reindex(["train", "validation", "test"], fill_value=0)
+        )
         by_source = (table["group"] == table["source"]).all()
         rows.append(
             {

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from faders.common.device import pick_device, tune_arithmetic
 from faders.common.errors import InputError
 from faders.common.files import read_json
 from faders.common.step import run
@@ -30,6 +31,7 @@ def main(
     names = controls or (read_json(choices).get(model.name) if choices else None)
     if not names:
         raise InputError(f"Give --controls, or --choices with an entry for {model.name!r}.")
+    tune_arithmetic(pick_device())
     instrument, steps = train_instrument(
         read_sounds(sounds), pd.read_parquet(frames), names, settings, checkpoint=checkpoint
     )

@@ -1,0 +1,208 @@
+"""`faders sound`: describing recordings and playing noise-band synthesisers."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from faders.cli.outputs import Force, check_outputs
+from faders.common.errors import InputError
+
+if TYPE_CHECKING:
+    from faders.sound.playing import Performance
+
+app = typer.Typer(help="Describe recordings, and play sound models.", no_args_is_help=True)
+
+Model = Annotated[Path, typer.Argument(help="A sound model's folder.")]
+Recording = Annotated[Path, typer.Argument(help="An audio file.")]
+AudioOutput = Annotated[Path, typer.Option("--output", "-o", help="A .wav, .flac or .aiff file.")]
+Hold = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=POSITION", help="Hold a fader still, from 0 to 1."),
+]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same file.")]
+Stereo = Annotated[bool, typer.Option("--stereo", help="Play other noise on each side.")]
+VaryGain = Annotated[
+    float, typer.Option(metavar="DB", help="Turn the strongest bands up and down at random.")
+]
+VaryShift = Annotated[
+    int, typer.Option(metavar="BANDS", help="Let the spectrum wander up and down at random.")
+]
+Fit = Annotated[bool, typer.Option("--fit", help="Stretch each curve over its fader's travel.")]
+
+
+@app.command()
+def describe(
+    file: Recording,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The CSV file to write.")],
+    model: Annotated[Path | None, typer.Option(help="Add this model's learnt controls.")] = None,
+    force: Force = False,
+) -> None:
+    """Write a recording's 17 descriptors and its pitch, every 128 samples."""
+    check_outputs([output], inputs=filter(None, [file, model]), force=force)
+    from faders.common.files import atomic_path
+    from faders.common.progress import progress
+    from faders.sound.listening import describe_file
+
+    projection = None
+    if model:
+        from faders.sound.instrument import load_instrument
+
+        projection = load_instrument(model).projection
+    with atomic_path(output) as temporary, temporary.open("w", encoding="utf-8") as csv:
+        for table in progress(describe_file(file, projection), "Describing"):
+            if csv.tell() == 0:
+                print(*table.columns, sep=",", file=csv)
+            row_format = "%.6f" + ",%.7g" * (table.shape[1] - 1) + "\n"
+            csv.writelines(row_format % tuple(row) for row in table.to_numpy().tolist())
+
+
+@app.command()
+def suggest(
+    folder: Annotated[Path, typer.Argument(help="All recordings below it form one set.")],
+    longest: Annotated[float, typer.Option(min=0.1, max=30, help="Seconds in a sound.")] = 1,
+    silence_db: Annotated[
+        float, typer.Option(min=6, max=120, help="Silence lies this far below a file's peak.")
+    ] = 50,
+) -> None:
+    """Recommend controls for a set of recordings, and say how stable the choice is."""
+    from faders.sound.suggestion import suggest_controls
+
+    found = suggest_controls(folder, longest=longest, silence_db=silence_db)
+    for file, reason in found.skipped.itertuples(index=False):
+        print(f"Skipped {file}: {reason}")
+    print(f"{found.sounds} sounds in {found.groups} groups (recordings, or stretches of time).")
+    print(f"Recommended controls: {', '.join(found.controls)}\n")
+    for name, share, verdict in found.stability.itertuples(index=False):
+        print(f"  {name:20} {verdict:10} chosen in {share:.0%} of subsamples")
+    print("\nThe triples that, with loudness, best predict the spectra of unseen groups:")
+    for triple in found.ranking.head(3).itertuples():
+        print(f"  {triple.error_db:5.2f} dB error  {', '.join(triple.descriptors)}")
+
+
+@app.command()
+def controls(model: Model) -> None:
+    """Print a model's faders, and the values at positions 0 and 1."""
+    from faders.sound.instrument import load_instrument
+    from faders.sound.names import UNITS
+
+    for fader in load_instrument(model).controls:
+        travel = f"{fader.low:.4g} to {fader.high:.4g} {UNITS.get(fader.name, '')}"
+        print(f"{fader.name:20} {travel:36} {'linear' if fader.knee is None else 'logarithmic'}")
+
+
+@app.command()
+def render(
+    model: Model,
+    curves: Annotated[Path, typer.Argument(help="CSV: `time` in seconds, and each control.")],
+    output: AudioOutput,
+    positions: Annotated[
+        bool, typer.Option("--positions", help="The curves run from 0 to 1, not in units.")
+    ] = False,
+    hold: Hold = None,
+    stereo: Stereo = False,
+    vary_gain: VaryGain = 0,
+    vary_shift: VaryShift = 0,
+    seed: Seed = 0,
+    force: Force = False,
+) -> None:
+    """Play control curves."""
+    check_outputs([output], inputs=[model, curves], force=force)
+    from faders.sound.instrument import load_instrument
+    from faders.sound.playing import follow_curves
+
+    played = follow_curves(
+        load_instrument(model), curves, as_positions=positions, hold=_numbers(hold)
+    )
+    _note_ranges(played, "If the curves run from 0 to 1, add --positions.")
+    _write({output: played}, stereo, vary_gain, vary_shift, seed)
+
+
+@app.command()
+def transfer(
+    model: Model,
+    file: Recording,
+    output: AudioOutput,
+    hold: Hold = None,
+    offset: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=DISTANCE", help="Displace a fader, from -1 to 1."),
+    ] = None,
+    fit: Fit = False,
+    stereo: Stereo = False,
+    vary_gain: VaryGain = 0,
+    vary_shift: VaryShift = 0,
+    seed: Seed = 0,
+    force: Force = False,
+) -> None:
+    """Play a recording's curves through a model."""
+    check_outputs([output], inputs=[model, file], force=force)
+    from faders.sound import playing
+    from faders.sound.instrument import load_instrument
+
+    moves = {"hold": _numbers(hold), "offset": _numbers(offset)}
+    played = playing.transfer(load_instrument(model), file, fit=fit, **moves)
+    _note_ranges(played, "" if fit else "--fit would bring the curves into range.")
+    _write({output: played}, stereo, vary_gain, vary_shift, seed)
+
+
+@app.command()
+def morph(
+    model: Model,
+    first: Recording,
+    second: Recording,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the steps.")],
+    steps: Annotated[int, typer.Option(min=2, max=99, help="Sounds, both ends included.")] = 7,
+    hold: Hold = None,
+    fit: Fit = False,
+    stereo: Stereo = False,
+    vary_gain: VaryGain = 0,
+    vary_shift: VaryShift = 0,
+    seed: Seed = 0,
+    force: Force = False,
+) -> None:
+    """Pass from one recording to another, as step_01.wav and on."""
+    paths = [output / f"step_{number:02}.wav" for number in range(1, steps + 1)]
+    check_outputs(paths, inputs=[model, first, second], force=force)
+    from faders.sound import playing
+    from faders.sound.instrument import load_instrument
+
+    instrument, held = load_instrument(model), _numbers(hold)
+    start, end = (playing.transfer(instrument, f, hold=held, fit=fit) for f in (first, second))
+    _note_ranges(start, f"That is for {first}.")
+    _note_ranges(end, f"That is for {second}.")
+    blends = dict(zip(paths, playing.morph(start, end, steps=steps), strict=True))
+    _write(blends, stereo, vary_gain, vary_shift, seed)
+
+
+def _numbers(assignments: list[str] | None) -> dict[str, float]:
+    numbers = {}
+    for assignment in assignments or []:
+        name, _, value = assignment.partition("=")
+        if name in numbers:
+            raise InputError(f"{name} is given twice.")
+        try:
+            numbers[name] = float(value)
+        except ValueError:
+            raise InputError(f"Write {assignment!r} as NAME=NUMBER, like centroid=0.5.") from None
+    return numbers
+
+
+def _note_ranges(played: "Performance", advice: str) -> None:
+    from faders.sound.moves import range_notes
+
+    if notes := range_notes(played.instrument, played.positions):
+        print(*notes, *filter(None, [advice]), sep="\n")
+
+
+def _write(
+    takes: dict[Path, "Performance"], stereo: bool, gain_db: float, shift: int, seed: int
+) -> None:
+    from faders.sound.variation import Variation
+    from faders.sound.writing import write_blocks
+
+    variation = Variation(gain_db=gain_db, shift=shift) if gain_db or shift else None
+    write_blocks(
+        {p: take.blocks(seed=seed, variation=variation, stereo=stereo) for p, take in takes.items()}
+    )
+    print("Wrote", *takes)

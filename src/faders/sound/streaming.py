@@ -1,0 +1,89 @@
+"""Playing a model live: each block in gives a block out, a fixed number of samples late."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from faders.common.errors import InputError
+from faders.sound.instrument import Instrument
+from faders.sound.listening import Curves, Listener, OffsetRemover
+from faders.sound.moves import measurable_positions, move_faders
+from faders.sound.rendering import Renderer
+from faders.sound.spectra import MARGIN
+from faders.sound.timing import ANALYSIS_HOP
+from faders.sound.variation import Variation
+
+
+class _Stream:
+    """A renderer behind a delay that is just long enough never to run dry."""
+
+    def __init__(
+        self, instrument: Instrument, *, look_ahead: int, seed: int, variation: Variation | None
+    ) -> None:
+        self.instrument = instrument
+        self.latency = look_ahead + ANALYSIS_HOP + instrument.network.hop
+        self._renderer = Renderer(instrument, seed=seed, variation=variation)
+        self._waiting = np.zeros(self.latency, np.float32)
+
+    def _exchange(self, positions: np.ndarray, length: int) -> np.ndarray:
+        waiting = np.concatenate([self._waiting, self._renderer.push(positions)])
+        self._waiting = waiting[length:]
+        return waiting[:length]
+
+
+class ControlStream(_Stream):
+    """Fader positions in, sound out.
+
+    Attributes:
+        latency: The output is this many zeros (128 + the model's hop), and then what
+            `rendering.render_blocks` makes of the same positions and seed.
+    """
+
+    def __init__(
+        self, instrument: Instrument, *, seed: int = 0, variation: Variation | None = None
+    ) -> None:
+        super().__init__(instrument, look_ahead=0, seed=seed, variation=variation)
+
+    def process(self, positions: np.ndarray) -> np.ndarray:
+        """128 samples at 44.1 kHz for each row of positions (row, control)."""
+        return self._exchange(positions, len(positions) * ANALYSIS_HOP)
+
+
+class AudioStream(_Stream):
+    """Timbre transfer as it happens: mono audio at 44.1 kHz in, the model's version out.
+
+    Attributes:
+        latency: The output is this many zeros (2176 + the model's hop), and then what
+            `playing.transfer` makes of the same audio and seed.
+        hold: The faders that stand still, with their positions. It may change between blocks.
+        offset: What is added to other faders' positions. It too may change.
+    """
+
+    def __init__(
+        self,
+        instrument: Instrument,
+        *,
+        hold: Mapping[str, float] | None = None,
+        offset: Mapping[str, float] | None = None,
+        seed: int = 0,
+        variation: Variation | None = None,
+    ) -> None:
+        super().__init__(instrument, look_ahead=MARGIN, seed=seed, variation=variation)
+        self.hold, self.offset = dict(hold or {}), dict(offset or {})
+        self._remover, self._listener = OffsetRemover(), Listener(instrument.projection)
+        # Wrong names show here, and compiled code is loaded before the first block is due.
+        self._positions(Listener(instrument.projection).finish())
+
+    def process(self, audio: np.ndarray) -> np.ndarray:
+        """As many samples as were given, which may be any number."""
+        audio = np.asarray(audio, dtype=float)
+        if audio.ndim != 1 or not np.isfinite(audio).all():
+            raise InputError("A block must be one channel of finite samples.")
+        curves = self._listener.push(self._remover.process(audio))
+        return self._exchange(self._positions(curves), len(audio))
+
+    def _positions(self, curves: Curves) -> np.ndarray:
+        if not curves:
+            return np.zeros((0, len(self.instrument.controls)))
+        positions = measurable_positions(self.instrument, curves, hold=self.hold)
+        return move_faders(self.instrument, positions, hold=self.hold, offset=self.offset)
