@@ -20,7 +20,7 @@ from faders.common.files import read_json
 from faders.report.costs import step_costs
 from faders.workflow.project import create_project
 
-LAKH_FILES = 178_561
+LAKH_FILES = 180_000  # rounded up
 COPIES = 10
 
 

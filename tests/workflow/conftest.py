@@ -21,7 +21,7 @@ class Checkout:
 
     @property
     def results(self):
-        return self.folder / "results/miniature"
+        return self.folder / "results/mine"
 
     @property
     def environment(self):

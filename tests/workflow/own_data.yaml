@@ -1,5 +1,6 @@
 # Goes over miniature.yaml, for the folders that the `own_data` fixture makes.
 
+name: mine
 midi: data/midi
 sounds: data/sounds
 

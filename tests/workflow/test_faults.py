@@ -41,7 +41,7 @@ runpy.run_path(sys.argv[0], run_name="__main__")
     ],
 )
 def test_a_killed_training_ends_with_the_same_weights(checkout, model, number, interval, saved):
-    target = f"results/miniature/{model}"
+    target = f"results/mine/{model}"
     plan = checkout.run(target, "--dry-run", "--printshellcmds", "--config", *LONGER)
     python, *script = shlex.split(re.search(r"Shell command: (.*/train_.*) 2>&1", plan)[1])
     weights = checkout.folder / target / "weights.safetensors"
@@ -67,7 +67,7 @@ def test_a_killed_training_ends_with_the_same_weights(checkout, model, number, i
 
 
 def test_a_diverging_model_fails_with_a_message_and_stops_no_other(checkout):
-    models = [f"results/miniature/melody/models/contour-pt-g{gamma}-s0" for gamma in ("1e+300", 2)]
+    models = [f"results/mine/melody/models/contour-pt-g{gamma}-s0" for gamma in ("1e+300", 2)]
     settings = ["--config", "melody={gammas: [1e300, 2]}"]
     output = checkout.run("--cores=1", *models, f"--prioritize={models[0]}", *settings, fails=True)
     assert re.search("the loss is (inf|nan) at step 1", output)

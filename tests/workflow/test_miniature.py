@@ -38,7 +38,10 @@ def test_results_have_the_promised_names_and_columns(finished):
         table = pd.read_parquet(results / "melody/dataset" / split)
         assert {"tokens", "source", "contour", "dynamic_range"} <= set(table)
     for model in ("melody/models/fader", "sound/models/wet brush/selected"):
-        assert {path.suffix for path in (results / model).glob("[!.]*")} == {".json", ".safetensors"}
+        assert {path.suffix for path in (results / model).glob("[!.]*")} == {
+            ".json",
+            ".safetensors",
+        }
     for study in ("melody", "sound"):
         for pattern in ("figures/*.png", "figures/*.pdf", "tables/*.tex", "audio/**/*.wav"):
             assert list((results / study).glob(pattern)), (study, pattern)
@@ -53,7 +56,7 @@ def test_every_rule_ran_with_a_log_and_a_benchmark(finished):
 
 def test_the_built_in_data_needs_no_files(fresh):
     fresh.configs = [MINIATURE]
-    fresh.run("melody_dataset", "sound_selection")
+    fresh.run("melody_dataset", "sound_selection", "--config", "name=mine")
     assert len(pd.read_parquet(fresh.results / "melody/dataset/train")) > 1000
     assert set(pd.read_csv(fresh.results / "sound/tables/selection.csv")["set"]) == {
         "synthetic-foam"

@@ -50,7 +50,7 @@ def test_a_misspelt_setting_is_refused_without_a_traceback(fresh):
 def test_local_trainings_take_turns_on_a_card(checkout, monkeypatch, arguments, at_once):
     (checkout.folder / "nvidia-smi").touch(0o755)
     monkeypatch.setenv("PATH", str(checkout.folder), prepend=os.pathsep)
-    models = [f"results/miniature/sound/models/wet brush/{m}" for m in ("selected", "baseline")]
+    models = [f"results/mine/sound/models/wet brush/{m}" for m in ("selected", "baseline")]
     output = checkout.run(*models, "--force", *arguments)
     assert set(re.findall(r"Execute (\d+) jobs", output)) == {str(at_once)}
 

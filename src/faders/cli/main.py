@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from faders.cli import project
+from faders.cli import melody, project
 from faders.common.errors import FadersError
 
 app = typer.Typer(
@@ -16,6 +16,7 @@ app = typer.Typer(
 )
 app.command()(project.init)
 app.command(context_settings={"ignore_unknown_options": True})(project.run)
+app.add_typer(melody.app, name="melody")
 
 
 def main() -> None:
