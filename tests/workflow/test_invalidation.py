@@ -134,7 +134,8 @@ def test_only_models_that_use_a_formula_are_retrained(checkout):
     attributes = "src/faders/melody/attributes.py"
     checkout.edit(attributes, "return notes.count / STEPS", "return notes.count / 4")
     checkout.append(attributes, '\n@attribute("notes")\ndef size(notes):\n    return notes.count\n')
-    pass
+    checkout.edit("src/faders/sound/names.py", '"crest": "",', '"crest": "", "nought": "",')
+    checkout.edit("src/faders/sound/descriptors.py", '"crest":', '"nought": 0 * highest, "crest":')
     assert retrained(checkout) == {"train_fader/fader"}
 
 

@@ -102,3 +102,38 @@ def test_results_accept_their_data_edited_or_moved_but_no_other():
     for other in ("other", None):
         with pytest.raises(InputError, match="would overwrite"):
             start_run(other)
+
+
+@pytest.mark.parametrize("name", ["cafe\u0301", "तबला", "太鼓"])
+def test_a_set_may_be_named_in_any_script(name):
+    write(f"kit/{name}/a.wav")
+    assert list(sets("kit")) == [name]
+
+
+def published_sets(table):
+    write("table.csv", table.encode())
+    return find_sound_sets(
+        BASE | {"data": "published", "downloads": {"table": "table.csv"}}, root=ROOT
+    )
+
+
+def test_a_download_table_may_be_untidy():
+    found = published_sets(
+        "\ufeffSet, File, URL, SHA256\r\n,,,\r\n dog , a.wav , u , AB\r\ndog,b.wav,v"
+    )
+    assert [list(row.values()) for row in found["dog"].files] == [
+        ["dog", "a.wav", "u", "ab"],
+        ["dog", "b.wav", "v", ""],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("set;file;url;sha256\ndog;a.wav;u;ab", "must start with the header"),
+        ("set,file,url,sha256\ndog,../a.wav,u,ab", "needs a plain file name"),
+    ],
+)
+def test_an_unusable_download_table_is_refused(table, message):
+    with pytest.raises(InputError, match=message):
+        published_sets(table)

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from faders.cli import melody, project
+from faders.cli import melody, project, sound
 from faders.common.errors import FadersError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
 app.command()(project.init)
 app.command(context_settings={"ignore_unknown_options": True})(project.run)
 app.add_typer(melody.app, name="melody")
+app.add_typer(sound.app, name="sound")
 
 
 def main() -> None:

@@ -2,9 +2,11 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
+from itertools import zip_longest
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -17,6 +19,7 @@ from faders.workflow.checksums import content_checksum
 DOWNLOAD_FOLDER = Path("resources")
 RECEIPT = ".downloaded.json"
 CORPUS_SET = "lakh"
+DOWNLOAD_COLUMNS = ("set", "file", "url", "sha256")
 SET_NAME = re.compile(r"[^\W_]([\w .-]*[\w.-])?")
 
 
@@ -76,7 +79,9 @@ def find_sound_sets(settings: Mapping[str, Any], *, root: Path) -> dict[str, Sou
     if not sets:
         raise InputError(f"sounds: no recordings ({', '.join(AUDIO_SUFFIXES)}) were found.")
     for name in sets:
-        if not SET_NAME.fullmatch(name):
+        # macOS stores an accent apart from its letter, and many scripts always do.
+        letters = "".join(c for c in name if not unicodedata.category(c).startswith("M"))
+        if not SET_NAME.fullmatch(letters):
             raise InputError(
                 f"Rename the sound set {name!r}: a set's name starts with a letter or a digit, "
                 "and holds only those, inner spaces and the signs . _ -"
@@ -107,8 +112,17 @@ def _download_table(settings: Mapping[str, Any], root: Path) -> dict[str, list[d
     location = settings["downloads"]["table"] or root / "resources/downloads.csv"
     sets: dict[str, list[dict[str, Any]]] = {}
     with _existing("downloads.table", str(location)).open(encoding="utf-8-sig", newline="") as file:
-        for row in csv.DictReader(file):
-            sets.setdefault(row["set"], []).append(row)
+        rows = [[cell.strip() for cell in row] for row in csv.reader(file) if "".join(row).strip()]
+    header = [name.lower() for name in rows[0]] if rows else []
+    if not set(header) >= set(DOWNLOAD_COLUMNS):
+        raise InputError(
+            f"{location} must start with the header {','.join(DOWNLOAD_COLUMNS)}, with commas."
+        )
+    for cells in rows[1:]:
+        row = dict(zip_longest(header, cells[: len(header)], fillvalue=""))
+        if not row["url"] or row["file"] in ("", ".", "..") or "/" in row["file"]:
+            raise InputError(f"{location}: {','.join(cells)!r} needs a plain file name and a URL.")
+        sets.setdefault(row["set"], []).append(row | {"sha256": row["sha256"].lower()})
     return sets
 
 
