@@ -71,7 +71,7 @@ melody:
   evaluation:
     melodies: 22000 # of that split, at most
     requests: 500 # melodies generated for each sweep, and edited for each attribute
-    temperature: 1.0 # of sampling when steering; 0 takes the likeliest token
+    temperature: 0.85 # of sampling when steering; a fader model applies it to pitches alone
 
 sound:
   # The sets that get the selection study. Empty means all that are found, except recordings that
