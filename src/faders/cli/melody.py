@@ -23,6 +23,7 @@ from faders.cli.melody_options import (
 )
 from faders.cli.outputs import Force
 from faders.common.errors import InputError
+from faders.melody.temperature import TEMPERATURE
 
 app = Typer(help="Measure, write and edit melodies.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -50,7 +51,7 @@ def generate(
     settings: Settings = None,
     count: Annotated[int, Option(min=1, max=MOST_MELODIES, help="Melodies to write.")] = 1,
     seed: Seed = 0,
-    temperature: Temperature = 1.0,
+    temperature: Temperature = TEMPERATURE,
     guidance: Guidance = True,
     audio: Audio = False,
     force: Force = False,
@@ -74,7 +75,7 @@ def edit(
     part: PartNumber = None,
     metre: Metres = None,
     seed: Seed = 0,
-    temperature: Temperature = 1.0,
+    temperature: Temperature = TEMPERATURE,
     guidance: Guidance = True,
     audio: Audio = False,
     force: Force = False,
@@ -104,7 +105,7 @@ def sweep(
     part: PartNumber = None,
     metre: Metres = None,
     seed: Seed = 0,
-    temperature: Temperature = 1.0,
+    temperature: Temperature = TEMPERATURE,
     guidance: Guidance = True,
     audio: Audio = False,
     force: Force = False,
@@ -133,7 +134,7 @@ def interpolate(
     second_part: Annotated[int | None, Option(min=1, help="The part of SECOND to use.")] = None,
     metre: Metres = None,
     seed: Seed = 0,
-    temperature: Temperature = 1.0,
+    temperature: Temperature = TEMPERATURE,
     guidance: Guidance = True,
     audio: Audio = False,
     force: Force = False,

@@ -19,7 +19,7 @@ Settings = Annotated[
 ]
 Steps = Annotated[int, Option(min=3, max=MOST_MELODIES, help="Melodies to write.")]
 Seed = Annotated[int, Option(min=0, max=2**63 - 1, help="The same seed gives the same files.")]
-Temperature = Annotated[float, Option(help="Lower is tamer; 0 takes the likeliest notes.")]
+Temperature = Annotated[float, Option(help="Lower is tamer; 0 takes the likeliest pitches.")]
 Guidance = Annotated[bool, Option(help="Rule out notes that would put a target out of reach.")]
 Audio = Annotated[bool, Option("--audio", help="Write a WAV file beside each MIDI file.")]
 PartNumber = Annotated[

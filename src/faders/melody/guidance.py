@@ -13,7 +13,9 @@ from torch import Tensor
 from faders.melody.tally import Tallier, Tally
 from faders.melody.tokens import HIGHEST_PITCH, LOWEST_PITCH, REST, STEPS
 
-_CLOSING = STEPS - 8  # from this step on, a note must complete the pitch range
+_HALF_BAR = 8
+_CLOSING = STEPS - _HALF_BAR  # from this step on, a note must complete the pitch range
+_FEWEST_NOTES = 3  # as in the dataset; any that are missing come on the last half bars
 _NOTE_COST = 1000  # where both cannot be met, the number of notes comes before complexity
 
 
@@ -37,20 +39,22 @@ class Guide:
             if name in targets
         ]
 
-    def restrict(self, scores: Tensor, tally: Tally, step: int) -> Tensor:
-        """Guide log-probabilities (batch, 130) of one step, given the tally (batch, 1) so far."""
-        notes, others = scores[:, :REST], scores[:, REST:]
-        # Ruling out pitches must not make a note less likely than a rest.
-        onset = notes.logsumexp(1, keepdim=True)
-        notes = notes.masked_fill(self._wrong_pitches(tally, step), -torch.inf).log_softmax(1)
+    def wrong_events(self, tally: Tally, step: int) -> Tensor:
+        """(batch, 3): whether a note, a rest and a hold are ruled out, given the tally so far."""
         with_note, without = (self._rhythm_miss(tally, step, added) for added in (1, 0))
-        return torch.cat(
-            [
-                (notes + onset).masked_fill(with_note > without, -torch.inf),
-                others.masked_fill(without > with_note, -torch.inf),
-            ],
-            1,
-        )
+        is_overdue = tally.count < _FEWEST_NOTES - (STEPS - 1 - step) // _HALF_BAR
+        needs_note = (without > with_note) | ((without == with_note) & is_overdue)
+        return torch.cat([with_note > without, needs_note, needs_note], 1)
+
+    def wrong_pitches(self, tally: Tally, step: int) -> Tensor:
+        """(batch, 128): those that overshoot the range or, at the close, fall short of it."""
+        pitches = torch.arange(REST, device=tally.count.device)
+        span = torch.maximum(tally.highest, pitches) - torch.minimum(tally.lowest, pitches)
+        gap = (span - self.range).nan_to_num()
+        closing = (tally.count + 1 == self.notes) | (step >= _CLOSING)
+        miss = torch.where(closing, gap.abs(), gap.relu())
+        miss = miss.masked_fill((pitches < LOWEST_PITCH) | (pitches > HIGHEST_PITCH), torch.inf)
+        return miss > miss.amin(1, keepdim=True)
 
     def _rhythm_miss(self, tally: Tally, step: int, added: int) -> Tensor:
         """The least that the rhythm must miss by, with `added` (0 or 1) notes on this step."""
@@ -64,16 +68,6 @@ class Guide:
             distance = distances[step + 1][later, nearest] + (needed - nearest).abs()
             miss = miss + distance * ~target.isnan()
         return miss.amin(1, keepdim=True)
-
-    def _wrong_pitches(self, tally: Tally, step: int) -> Tensor:
-        """(batch, 128): those that overshoot the range or, at the close, fall short of it."""
-        pitches = torch.arange(REST, device=tally.count.device)
-        span = torch.maximum(tally.highest, pitches) - torch.minimum(tally.lowest, pitches)
-        gap = (span - self.range).nan_to_num()
-        closing = (tally.count + 1 == self.notes) | (step >= _CLOSING)
-        miss = torch.where(closing, gap.abs(), gap.relu())
-        miss = miss.masked_fill((pitches < LOWEST_PITCH) | (pitches > HIGHEST_PITCH), torch.inf)
-        return miss > miss.amin(1, keepdim=True)
 
 
 @cache

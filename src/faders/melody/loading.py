@@ -48,5 +48,5 @@ def _build(description: dict[str, Any], guided: bool) -> TrainedFader | TrainedV
     if description["kind"] == "fader":
         attributes = [control.attribute for control in controls]
         return TrainedFader(controls, Fader(attributes, FaderShape(**description["shape"])), guided)
-    transforms = [restore(transform) for transform in description["transforms"]]
+    transforms = [restore(x) for x, _ in zip(description["transforms"], controls, strict=True)]
     return TrainedVae(controls, MelodyVae(VaeShape(**description["shape"])), transforms)

@@ -20,7 +20,8 @@ def read_midi(data: bytes) -> list[ScoreTick]:
         InputError: If the file is damaged, is not MIDI, or would be misread.
     """
     if data[:4] == b"RIFF" and data[8:12] == b"RMID":
-        data = next((chunk[8:] for chunk in _chunks(data, 12, b"data", "little")), b"")
+        found = (data[x][8:] for x in _chunks(data, 12, "little") if data[x][:4] == b"data")
+        data = next(found, b"")
     if not data:
         raise InputError("empty file")
     if data[:4] != b"MThd" or len(data) < _HEADER_BYTES:
@@ -29,10 +30,16 @@ def read_midi(data: bytes) -> list[ScoreTick]:
         raise InputError("timed in SMPTE frames, so it has no beats")
     if _runs_status_past_sysex(data):
         raise InputError("running status after a SysEx message: save it again from a sequencer")
-    if data[9] != 2:
-        return [_parse(data)]
-    header = data[:8] + b"\0\0\0\1" + data[12:_HEADER_BYTES]
-    return [_parse(header + track) for track in _chunks(data, _HEADER_BYTES, b"MTrk", "big")]
+    chunks = list(_chunks(data, 8 + int.from_bytes(data[4:8]), "big"))
+    if data[9] == 2:
+        header = b"MThd\0\0\0\6\0\0\0\1" + data[12:_HEADER_BYTES]
+        scores = [_parse(header + data[x]) for x in chunks if data[x][:4] == b"MTrk"]
+    else:
+        scores = [_parse(data)]
+    # symusic does not notice a file that was cut off between two tracks.
+    if len(chunks) < (tracks := int.from_bytes(data[10:12])):
+        raise InputError(f"damaged MIDI data: it ends after {len(chunks)} of its {tracks} tracks")
+    return scores
 
 
 def _parse(data: bytes) -> ScoreTick:
@@ -46,14 +53,11 @@ def _parse(data: bytes) -> ScoreTick:
     return score
 
 
-def _chunks(
-    data: bytes, position: int, name: bytes, order: Literal["big", "little"]
-) -> Iterator[bytes]:
-    """Yield the chunks of one name, each with its eight-byte header."""
+def _chunks(data: bytes, position: int, order: Literal["big", "little"]) -> Iterator[slice]:
+    """Yield the place of each chunk, with its eight-byte header."""
     while position + 8 <= len(data):
         size = int.from_bytes(data[position + 4 : position + 8], order)
-        if data[position : position + 4] == name:
-            yield data[position : position + 8 + size]
+        yield slice(position, position + 8 + size)
         # RIFF, the little-endian form, pads chunks to an even length.
         position += 8 + size + (size % 2 if order == "little" else 0)
 

@@ -44,12 +44,12 @@ def to_score(melody: Tokens) -> ScoreTick:
     return score
 
 
-def write_midi(score: ScoreTick, path: Path) -> None:
-    with atomic_path(path) as temporary:
+def write_midi(score: ScoreTick, path: str | Path) -> None:
+    with atomic_path(Path(path)) as temporary:
         temporary.write_bytes(score.dumps_midi())
 
 
-def write_audio(score: ScoreTick, path: Path) -> None:
+def write_audio(score: ScoreTick, path: str | Path) -> None:
     """Render a score's pitched parts in a plain plucked tone, peaking at -3 dB."""
     # Only audio needs these, and `faders melody generate` should start quickly.
     import pretty_midi
@@ -58,7 +58,7 @@ def write_audio(score: ScoreTick, path: Path) -> None:
     midi = pretty_midi.PrettyMIDI(BytesIO(score.dumps_midi()))
     with np.errstate(invalid="ignore"):  # pretty_midi normalises even silence
         audio = np.nan_to_num(midi.synthesize(_SAMPLE_RATE, wave=_tone))
-    with atomic_path(path) as temporary:
+    with atomic_path(Path(path)) as temporary:
         soundfile.write(temporary, 0.7 * audio, _SAMPLE_RATE)
 
 

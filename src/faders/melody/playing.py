@@ -14,6 +14,7 @@ import torch
 from faders.common.errors import InputError
 from faders.melody.attributes import measure
 from faders.melody.requests import Targets, as_requests, check_targets, edit_requests, find_control
+from faders.melody.temperature import TEMPERATURE, checked_temperature
 from faders.melody.tokens import Tokens
 from faders.melody.trained import TrainedModel
 
@@ -51,7 +52,7 @@ def generate(
     *,
     count: int = 1,
     seed: int = 0,
-    temperature: float = 1.0,
+    temperature: float = TEMPERATURE,
 ) -> Take:
     """Write `count` new melodies. Attributes without a target are left free.
 
@@ -67,14 +68,19 @@ def edit(
     targets: Targets,
     *,
     seed: int = 0,
-    temperature: float = 1.0,
+    temperature: float = TEMPERATURE,
 ) -> Take:
     """Change (n, 64) melodies to meet the targets, holding their other attributes if possible."""
     return _play(model, [targets] * len(melodies), melodies, seed, temperature)
 
 
 def edit_part(
-    model: TrainedModel, part: "Part", targets: Targets, *, seed: int = 0, temperature: float = 1.0
+    model: TrainedModel,
+    part: "Part",
+    targets: Targets,
+    *,
+    seed: int = 0,
+    temperature: float = TEMPERATURE,
 ) -> tuple["ScoreTick", Take]:
     """Edit a part of any length, phrase by phrase; return the whole piece and a row a phrase.
 
@@ -94,7 +100,7 @@ def sweep(
     melody: Tokens | None = None,
     steps: int = 5,
     seed: int = 0,
-    temperature: float = 1.0,
+    temperature: float = TEMPERATURE,
 ) -> Take:
     """Move one fader on a melody, (64,), from the training data's 1st to its 99th percentile.
 
@@ -114,7 +120,7 @@ def interpolate(
     *,
     steps: int = 5,
     seed: int = 0,
-    temperature: float = 1.0,
+    temperature: float = TEMPERATURE,
 ) -> Take:
     """Go from one melody, (64,), to another in `steps` melodies, which include the two."""
     if steps < 3:
@@ -122,7 +128,10 @@ def interpolate(
     ends, fractions = np.stack([first, second]), np.linspace(0, 1, steps)
     start, end = measure(ends, model.attributes)
     between = model.blend(
-        ends, fractions[1:-1], temperature=_checked(temperature), generator=_generator(seed)
+        ends,
+        fractions[1:-1],
+        temperature=checked_temperature(temperature),
+        generator=_generator(seed),
     )
     asked = start + fractions[:, None] * (end - start)
     return Take(np.vstack([first, between, second]), model.attributes, asked)
@@ -143,15 +152,12 @@ def _play(
     else:
         requests = edit_requests(targets, measure(sources, model.attributes), model.attributes)
     tokens = model.write(
-        requests, sources=sources, temperature=_checked(temperature), generator=_generator(seed)
+        requests,
+        sources=sources,
+        temperature=checked_temperature(temperature),
+        generator=_generator(seed),
     )
     return Take(tokens, model.attributes, requests, list(warnings))
-
-
-def _checked(temperature: float) -> float:
-    if temperature != 0 and not 0.01 <= temperature <= 10:
-        raise InputError(f"The temperature is 0, or from 0.01 to 10, not {temperature:g}.")
-    return temperature
 
 
 def _generator(seed: int) -> torch.Generator:

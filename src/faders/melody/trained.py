@@ -36,7 +36,7 @@ class TrainedModel(ABC):
         Args:
             requests: (n, controls), in the attributes' units; NaN leaves one free.
             sources: (n, 64) melodies to edit. Without them, the melodies are new.
-            temperature: Of sampling; 0 takes the likeliest token.
+            temperature: Of sampling; lower values favour the likeliest choices.
         """
 
     @abstractmethod

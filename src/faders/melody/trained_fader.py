@@ -18,7 +18,11 @@ _BEAT = 4
 
 @dataclass(frozen=True)
 class TrainedFader(TrainedModel):
-    """A fader model, which decodes under `faders.melody.guidance` if it is `guided`."""
+    """A fader model, which decodes under `faders.melody.guidance` if it is `guided`.
+
+    Temperature applies to pitches alone. On the rhythm it would favour holds, the commonest token,
+    until a melody is one long note.
+    """
 
     network: Fader
     guided: bool = True
@@ -62,8 +66,12 @@ class TrainedFader(TrainedModel):
         context, memory = self.network.prepare(request, source), self.network.blank_memory(tokens)
         for step in range(STEPS):
             scores, memory = self.network.predict(tokens, slice(step, step + 1), context, memory)
-            scores = scores[:, 0]
+            pitches, others = scores[:, 0, :REST], scores[:, 0, REST:]
+            events = torch.cat([pitches.logsumexp(1, keepdim=True), others], 1)
             if self.guided:
-                scores = guide.restrict(scores, memory.tally, step)
-            tokens[:, step] = pick_tokens(scores, temperature=temperature, generator=generator)
+                pitches = pitches.masked_fill(guide.wrong_pitches(memory.tally, step), -torch.inf)
+                events = events.masked_fill(guide.wrong_events(memory.tally, step), -torch.inf)
+            pitch = pick_tokens(pitches, temperature=temperature, generator=generator)
+            event = pick_tokens(events, temperature=1, generator=generator)
+            tokens[:, step] = torch.where(event == 0, pitch, REST - 1 + event)
         return tokens
