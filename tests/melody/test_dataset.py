@@ -94,7 +94,7 @@ def test_archive_paths_and_links_are_never_followed(midi_bytes, scale, build_dat
         archive.addfile(link)
     skipped = read_csv(build_dataset(tmp_path / "a.tar", tmp_path / "out") / "skipped.csv")
     assert dict(skipped.values)["link.mid"] == "a link or special file"
-    assert sorted(os.listdir(tmp_path)) == ["a.tar", "out", "outside.mid"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.tar", "out", "outside.mid"]
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def test_halves_round_up_and_a_note_lasts_a_step(extract, scale):
 
 def test_the_highest_note_wins_and_a_later_one_cuts_it(extract, scale):
     melodies = extract([*scale, (0, 64, 30), (4, 40, 90)])
-    assert melodies.tokens.tolist() == [SCALE[:4] + [90, H, H, H] + SCALE[8:]]
+    assert melodies.tokens.tolist() == [[*SCALE[:4], 90, H, H, H, *SCALE[8:]]]
     assert melodies.counts["notes_under_melody"] == 2
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from faders.melody.plan import check_settings, featured_vaes, plan_vaes
+from faders.melody.plan import check_settings, featured_vaes, plan_vaes, regularised_attributes
 
 MELODY = f"{RESULTS}/melody"
 MELODY_SETTINGS = config["melody"]
@@ -11,6 +11,7 @@ try:
 except InputError as error:
     sys.exit(f"Error: {error}")
 VAES = plan_vaes(MELODY_SETTINGS)
+REGULARISED = regularised_attributes(MELODY_SETTINGS)
 FADERS = {name: attributes for name, attributes in MELODY_SETTINGS["faders"].items() if attributes}
 
 

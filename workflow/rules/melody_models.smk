@@ -50,7 +50,7 @@ rule warm_up_vae:
         **step(
             "melody/warm_up_vae",
             checkpoint=melody_checkpoint("warm_up-s{seed}"),
-            attributes=WARM_UP["attributes"],
+            attributes=WARM_UP["attributes"] or REGULARISED,
             shape=MELODY_SETTINGS["vae"]["shape"],
             settings=MELODY_SETTINGS["vae"]["training"] | {"steps": WARM_UP["steps"]},
             seed=lambda wildcards: int(wildcards.seed),

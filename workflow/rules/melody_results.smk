@@ -9,10 +9,7 @@ MELODY_TABLES = [
     "box_cox",
     "transforms",
 ]
-FITTED = expand(
-    rules.fit_transforms.output.fitted,
-    attribute=dict.fromkeys(name for job in VAES.values() for name in job.attributes),
-)
+FITTED = expand(rules.fit_transforms.output.fitted, attribute=REGULARISED)
 DRAWN_VAES = {name: job for name, job in VAES.items() if job.seed == FIRST_SEED}
 WARM_UPS = [f"warm_up-s{FIRST_SEED}"] if WARM_UP["steps"] else []
 FEATURED = [*list(FADERS)[:1], *featured_vaes(MELODY_SETTINGS)]

@@ -75,7 +75,7 @@ properties:
     additionalProperties: false
     properties:
       steps: {type: integer, minimum: 0}
-      attributes: {$ref: "#/$defs/attributes"}
+      attributes: {type: array, uniqueItems: true, items: {type: string}}
   faders:
     type: object
     propertyNames:

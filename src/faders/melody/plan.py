@@ -31,6 +31,12 @@ def plan_vaes(settings: Mapping[str, Any]) -> dict[str, VaeJob]:
     return {job.name: job for job in jobs}
 
 
+def regularised_attributes(settings: Mapping[str, Any]) -> list[str]:
+    """The attributes that some VAE has, each once."""
+    jobs = plan_vaes(settings).values()
+    return list(dict.fromkeys(name for job in jobs for name in job.attributes))
+
+
 def featured_vaes(settings: Mapping[str, Any]) -> list[str]:
     """The models whose samples the report plays: for each attribute, `pt` at the highest γ."""
     method = "pt" if "pt" in settings["methods"] else settings["methods"][0]
