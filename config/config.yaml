@@ -30,10 +30,11 @@ melody:
 
   # One VAE is trained for each attribute, method, γ and seed.
   attributes: [contour] # any of docs/melody-dataset.md
-  methods: [nm, pl, pt, quantile] # also yeo_johnson and learnt
+  methods: [nm, pl, pt] # also quantile, yeo_johnson and learnt
   gammas: [0.001, 1] # weights of the attribute loss
   seeds: [0] # with several, tables give the mean and standard deviation
-  extra_models: [] # such as {attributes: [contour, pitch_range], method: pt, gamma: 1}
+  extra_models: # VAEs beside that grid; one may have several attributes
+    - {attributes: [contour], method: quantile, gamma: 1}
   vae:
     shape:
       latent: 64 # dimensions
@@ -45,14 +46,14 @@ melody:
       decoder_layers: 1 # in the conductor too
       segment: 16 # steps that one conductor vector plans
     training:
-      steps: 500 # the paper's schedules are scaled to this length
+      steps: 300 # the paper's schedules are scaled to this length
       batch: 32 # melodies a step
       learning_rate: 0.008 # at the first step
       beta: 0.001 # the weight that the KL divergence rises towards
       transposition: 0 # largest random shift, in semitones
   warm_up:
-    steps: 4000 # shared by all VAEs of a seed; with 0, each starts from random weights
-    attributes: [contour, rhythm_complexity, pitch_range] # those the encoder learns to expose
+    steps: 3000 # shared by all VAEs of a seed; with 0, each starts from random weights
+    attributes: [] # those that the encoder learns to expose; [] means all that some VAE has
 
   faders: # each fader model's name and attributes; [] leaves one out
     fader: [contour, note_density, pitch_range, rhythm_complexity]
@@ -62,15 +63,15 @@ melody:
       encoder: 16 # dimensions of a token of the melody to edit
       decoder: 96 # units
     training:
-      steps: 2500
+      steps: 1500
       batch: 32 # melodies a step
       learning_rate: 0.006 # at its peak
-      transposition: 12 # largest random shift, in semitones
+      transposition: 2 # largest random shift, in semitones
 
   report_on: test # the split that is measured; choose settings with validation
   evaluation:
-    melodies: 22000 # of that split, at most
-    requests: 500 # melodies generated for each sweep, and edited for each attribute
+    melodies: 2500 # of that split, at most
+    requests: 250 # melodies generated for each sweep, and edited for each attribute
     temperature: 0.85 # of sampling when steering; a fader model applies it to pitches alone
 
 sound:

@@ -21,14 +21,13 @@ melody:
     training: {steps: 1200, learning_rate: 0.006}
   warm_up:
     steps: 16000
-    attributes:
-      [contour, rhythm_complexity, pitch_range, total_movement, rhythm_complexity_stretched]
   faders:
     fader_authors: [total_movement, note_density, pitch_range, rhythm_complexity_stretched]
   fader:
     shape: {decoder: 128}
-    training: {steps: 8000}
+    training: {steps: 8000, transposition: 12}
   evaluation:
+    melodies: 22000
     requests: 1000
 
 sound:

@@ -38,8 +38,9 @@ melody:
     fader_authors: [total_movement, note_density, pitch_range, rhythm_complexity_stretched]
   fader:
     shape: {embedding: 256, encoder: 64, decoder: 1024}
-    training: {steps: 40000, batch: 512, learning_rate: 0.001}
+    training: {steps: 40000, batch: 512, learning_rate: 0.001, transposition: 12}
   evaluation:
+    melodies: 22000
     requests: 2000
 
 sound:
