@@ -1,156 +1,217 @@
-"""Time the sound study's fast paths beside their peers, on one thread.
+"""Time the sound study's fast paths and commands beside their peers, on one thread.
 
-    python benchmarks/sound.py [--noisebandnet CHECKOUT] [--only NAME ...]
-
-CHECKOUT is a clone of github.com/adrianbarahona/noisebandnet, which needs 13 GB of memory.
 Every contestant runs in a process of its own, and is timed by the CPU time that it uses.
 """
+
+import timing  # isort: skip
 
 import argparse
 import os
 import resource
+import subprocess
 import sys
-import time
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-CHUNK, HOP, N_CONTROLS, RATE = 65_536, 32, 4, 44_100
-Timings = dict[str, tuple[float, float]]  # work -> seconds, peak GB so far
+import numpy as np
+import soundfile
 
-
-def measure(work: Callable[[], object], *, repeats: int, per: float = 1) -> tuple[float, float]:
-    """The best time of several runs, and the peak memory of the process."""
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times) / per, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+RATE, CHUNK, HOP, BLOCK = 44_100, 65_536, 32, 512
+FADERS = {"loudness": (-60, -10), "centroid": (0, 9000), "flatness": (0, 1), "noisiness": (0, 1)}
+DURATIONS = (0.5, 10)
 
 
-def mixed_signal(seconds: int):
+def measure(work, *, per=1, **options):
+    """The least CPU time of `work`, and the peak memory of this process so far in GB."""
+    seconds = timing.cpu_seconds(work, **options) / per
+    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+
+
+def isolated(contestant, *arguments):
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(contestant, *arguments).result()
+
+
+def mixed_signal(seconds):
     """A gliding harmonic tone in noise, so that every frame has partials to measure."""
-    import numpy as np
-
-    phase = 2 * np.pi * np.cumsum(np.geomspace(60, 900, seconds * RATE)) / RATE
+    phase = 2 * np.pi * np.cumsum(np.geomspace(60, 900, int(seconds * RATE))) / RATE
     tone = sum(np.sin(h * phase) / h for h in range(1, 21))
     return (0.2 * tone + 0.02 * np.random.default_rng(0).normal(size=len(phase))).astype("float32")
 
 
-def our_descriptors() -> Timings:
+def time_descriptors(describe):
+    return {
+        f"Descriptors of {seconds} s": measure(partial(describe, mixed_signal(seconds)))
+        for seconds in DURATIONS
+    }
+
+
+def our_descriptors(audio):
     from faders.sound.descriptors import compute_descriptors
 
-    work = partial(compute_descriptors, mixed_signal(10), RATE)
-    return {"Descriptors, a second of audio": measure(work, repeats=5, per=10)}
+    compute_descriptors(audio, RATE)
 
 
-def librosa_descriptors() -> Timings:
+def librosa_descriptors(audio):
     import librosa
 
-    audio = mixed_signal(10)
-
-    def work() -> None:
-        magnitude = abs(librosa.stft(audio, n_fft=1024, hop_length=128))
-        centroid = librosa.feature.spectral_centroid(S=magnitude, sr=RATE)
-        librosa.feature.spectral_bandwidth(S=magnitude, sr=RATE, centroid=centroid)
-        librosa.feature.spectral_rolloff(S=magnitude, sr=RATE)
-        librosa.feature.spectral_flatness(S=magnitude)
-        librosa.yin(audio, fmin=40, fmax=4000, sr=RATE, frame_length=4096, hop_length=128)
-
-    return {"Descriptors, a second of audio": measure(work, repeats=5, per=10)}
+    magnitude = abs(librosa.stft(audio, n_fft=1024, hop_length=128))
+    centroid = librosa.feature.spectral_centroid(S=magnitude, sr=RATE)
+    librosa.feature.spectral_bandwidth(S=magnitude, sr=RATE, centroid=centroid)
+    librosa.feature.spectral_rolloff(S=magnitude, sr=RATE)
+    librosa.feature.spectral_flatness(S=magnitude)
+    librosa.yin(audio, fmin=40, fmax=4000, sr=RATE, hop_length=128, frame_length=2208)
 
 
-def time_synthesiser(build, loss, make_controls, *, batch: int) -> Timings:
+def time_synthesiser(build, loss, make_controls, *, batch):
     import torch
 
     built = []
-    timings = {"Baking the noise table": measure(lambda: built.append(build()), repeats=1)}
+    bake = measure(lambda: built.append(build()), repeats=1, warm_up=False)
     model, controls, target = built[0], make_controls(batch), torch.randn(batch, 1, CHUNK) / 10
     optimiser = torch.optim.Adam(model.parameters())
 
-    def step() -> None:
+    def step():
         loss(model(controls).view_as(target), target).backward()
         optimiser.step()
         optimiser.zero_grad()
 
-    timings["Training step, a chunk"] = measure(step, repeats=4, per=batch)
-    with torch.no_grad():
-        render = partial(model, make_controls(1))
-        timings["Rendering, a second of audio"] = measure(render, repeats=4, per=CHUNK / RATE)
-    return timings
+    return {
+        "Baking the noise table": bake,
+        "Training step, per chunk": measure(step, repeats=3, per=batch),
+    }
 
 
-def our_synthesiser() -> Timings:
+def our_synthesiser():
     import torch
 
     from faders.sound.loss import spectral_loss
     from faders.sound.synth import NoiseBandNet
 
     def build():
-        model = NoiseBandNet(N_CONTROLS)
-        assert len(model.table) > 0  # the first use bakes it
+        model = NoiseBandNet(len(FADERS))
+        _ = model.table  # the first use bakes it
         return model
 
-    def make_controls(batch: int):
-        return torch.rand(batch, CHUNK // HOP, N_CONTROLS)
+    def make_controls(batch):
+        return torch.rand(batch, CHUNK // HOP, len(FADERS))
 
     return time_synthesiser(build, spectral_loss, make_controls, batch=16)
 
 
-def published_synthesiser(checkout: Path) -> Timings:
+def published_synthesiser(checkout):
     import auraloss
     import torch
 
     from faders.sound.loss import FFT_SIZES
 
-    sys.path.insert(0, str(checkout))
+    sys.path.insert(0, checkout)
     from noisebandnet.model import NoiseBandNet
 
     def build():
         sizes = {"hidden_size": 128, "n_band": 2048, "synth_window": HOP}
-        return NoiseBandNet(**sizes, n_control_params=N_CONTROLS).float()
+        return NoiseBandNet(**sizes, n_control_params=len(FADERS)).float()
 
-    def make_controls(batch: int):
-        return [torch.rand(batch, CHUNK // HOP, 1) for _ in range(N_CONTROLS)]
+    def make_controls(batch):
+        return [torch.rand(batch, CHUNK // HOP, 1) for _ in FADERS]
 
     loss = auraloss.freq.MultiResolutionSTFTLoss(FFT_SIZES, [n // 4 for n in FFT_SIZES], FFT_SIZES)
     # At batch 16 its upsampled amplitudes alone would take 8 GiB.
     return time_synthesiser(build, loss, make_controls, batch=2)
 
 
-def isolated(contestant: Callable[[], Timings]) -> Timings:
-    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
-        return pool.submit(contestant).result()
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
-    )
-    parser.add_argument("--noisebandnet", type=Path, metavar="CHECKOUT")
-    parser.add_argument("--only", nargs="+", choices=["descriptors", "synthesiser"])
-    arguments = parser.parse_args()
-    os.environ.update({f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS")})
-    published = arguments.noisebandnet and partial(published_synthesiser, arguments.noisebandnet)
+def against_peers(checkout):
+    descriptors = [isolated(time_descriptors, f) for f in (our_descriptors, librosa_descriptors)]
+    published = isolated(published_synthesiser, checkout) if checkout else {}
     contests = {
-        "descriptors": (our_descriptors, "librosa, five features", librosa_descriptors),
-        "synthesiser": (our_synthesiser, "published code", published),
+        "librosa, five features": descriptors,
+        "published NoiseBandNet": (isolated(our_synthesiser), published),
     }
-    print("| Work | Faders (s) | Peak (GB) | Peer | Peer (s) | Peak (GB) | Ratio |")
-    print("|---|--:|--:|---|--:|--:|--:|")
-    for name in arguments.only or contests:
-        ours, peer_name, peer = contests[name]
-        timings, peer_timings = isolated(ours), isolated(peer) if peer else {}
-        for work, (seconds, memory) in timings.items():
-            cells = "not given | | |"
-            if work in peer_timings:
-                slow, large = peer_timings[work]
-                cells = f"{peer_name} | {slow:.3g} | {large:.1f} | {slow / seconds:.1f}×"
-            print(f"| {work} | {seconds:.3g} | {memory:.1f} | {cells} |", flush=True)
+    rows = []
+    for peer, (ours, theirs) in contests.items():
+        for work, own in ours.items():
+            other = [*theirs[work], theirs[work][0] / own[0]] if theirs else ["not run"] * 3
+            rows.append([work, *own, peer, *other])
+    header = ["Work", "Faders (s)", "Peak (GB)", "Peer", "Peer (s)", "Peak (GB)", "Ratio"]
+    timing.print_table(header, rows)
+
+
+def time_playing(folder):
+    """Rows for the Python interface. It also saves the full-size, untrained model that it plays."""
+    from faders.sound.controls import Control
+    from faders.sound.instrument import Instrument
+    from faders.sound.rendering import render
+    from faders.sound.streaming import AudioStream, ControlStream
+    from faders.sound.synth import NoiseBandNet
+
+    faders = tuple(Control(name, *travel) for name, travel in FADERS.items())
+    model = Instrument(NoiseBandNet(len(faders)), faders, level=0.01)
+    model.save(folder / "model", training={})
+    positions = np.random.default_rng(0).random((10 * RATE // 128, len(faders)))
+    audio = mixed_signal(2)
+
+    def play(stream, values, size):
+        for first in range(0, len(values), size):
+            stream.process(values[first : first + size])
+
+    works = [
+        ("`render`", s, partial(render, model, positions[: int(s * RATE / 128)])) for s in DURATIONS
+    ]
+    rows = positions[: len(audio) // 128]
+    works += [
+        (
+            "`ControlStream`, 512-sample blocks",
+            2,
+            partial(play, ControlStream(model), rows, BLOCK // 128),
+        ),
+        ("`AudioStream`, 512-sample blocks", 2, partial(play, AudioStream(model), audio, BLOCK)),
+    ]
+    return [(name, seconds, *measure(work, repeats=3)) for name, seconds, work in works]
+
+
+def time_command(folder, line):
+    """The CPU time and peak memory of `faders sound ...`, from a cold start."""
+    command = [Path(sys.executable).with_name("faders"), "sound", *line.split()]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"faders sound {line} failed")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e6
+
+
+def against_real_time(long):
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        rows = isolated(time_playing, folder)
+        (folder / "set").mkdir()
+        for seconds in (2, long):
+            with soundfile.SoundFile(folder / "set/a.wav", "w", RATE, 1) as file:
+                for piece in [mixed_signal(2)] * (seconds // 2):
+                    file.write(piece)
+            curves = f"time,{','.join(FADERS)}\n0,0,0,0,0\n{seconds},1,1,1,1"
+            (folder / "a.csv").write_text(curves)
+            for line in [
+                "describe set/a.wav -o out.csv --force",
+                "render model a.csv -o out.wav --positions --force",
+                "transfer model set/a.wav -o out.wav --force",
+                *(["suggest set"] if seconds == long else []),
+            ]:
+                label = f"`faders sound {line.split()[0]}`"
+                rows.append((label, seconds, *time_command(folder, line)))
+    timing.print_table(
+        ["Work (models at full size)", "Audio (s)", "CPU (s)", "Peak (GB)", "× real time"],
+        [[*row, row[1] / row[2]] for row in rows],
+    )
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--noisebandnet", help="a checkout of the published code; it needs 13 GB")
+    parser.add_argument("--long", type=int, default=120, help="seconds in the commands' long input")
+    arguments = parser.parse_args()
+    against_peers(arguments.noisebandnet)
+    print()
+    against_real_time(arguments.long)

@@ -6,7 +6,7 @@ from scipy import signal
 from torch.nn import functional
 
 from faders.sound import mixing
-from faders.sound.bands import band_edges, band_response, filter_lengths, noise_table, table_length
+from faders.sound.bands import band_edges, band_responses, filter_lengths, noise_table, table_length
 from faders.sound.loss import spectral_loss
 from faders.sound.synth import NoiseBandNet
 
@@ -65,7 +65,7 @@ def test_a_band_is_scipys_kaiser_filter(band):
     low, high = band_edges(2048)[band : band + 2]
     taps, beta = signal.kaiserord(50, 0.2 * (high - low) / (RATE / 2))
     fir = signal.firwin(taps | 1, [low, high], window=("kaiser", beta), pass_zero=False, fs=RATE)
-    ours = band_response(low, high, taps=filter_lengths(2048)[band], length=2**17)
+    ours = band_responses(2048, range(band, band + 1))[0]
     np.testing.assert_allclose(ours, np.abs(np.fft.rfft(fir, 2**17)), atol=1e-5)
 
 

@@ -35,18 +35,24 @@ def table_length(n_bands: int) -> int:
     return max(SHORTEST_TABLE, 1 << int(filter_lengths(n_bands).max()).bit_length())
 
 
-def band_response(low: float, high: float, *, taps: int, length: int) -> torch.Tensor:
-    """The magnitude of a Kaiser-window band-pass at the bins of a `length`-point real FFT.
+def band_responses(n_bands: int, bands: range) -> torch.Tensor:
+    """The magnitudes (band, bin) of some bands' filters, at the bins of the table's real FFT."""
+    edges, taps, length = band_edges(n_bands), filter_lengths(n_bands), table_length(n_bands)
+    halves = torch.zeros(len(bands), length // 2 + 1, dtype=torch.complex64)
+    for row, band in zip(halves.real, bands, strict=True):
+        row[: taps[band] // 2 + 1] = _half_filter(edges[band], edges[band + 1], taps[band])
+    # The inverse transform mirrors each half, and is even, as a symmetric filter's response is.
+    return torch.fft.irfft(halves, norm="forward")[:, : length // 2 + 1].abs()
 
-    The edges are in Hz, and the gain midway between them is 1.
-    """
+
+def _half_filter(low: float, high: float, taps: int) -> torch.Tensor:
+    """A Kaiser-window band-pass from its centre tap on, with a gain of 1 between its edges."""
     lag = torch.arange(taps // 2 + 1, dtype=torch.float64)
     carrier = torch.cos(lag * (math.pi * (low + high) / SAMPLE_RATE))
     envelope = torch.sin(lag * (math.pi * (high - low) / SAMPLE_RATE)) / lag
-    envelope[0] = math.pi * (high - low) / SAMPLE_RATE / 2  # shared by the two halves
-    half = envelope * carrier * _half_window(taps)
-    # The filter is symmetric, so the real part of one half's spectrum is the whole response.
-    return torch.fft.rfft((half / (half @ carrier)).float(), length).real.abs()
+    envelope[0] = math.pi * (high - low) / SAMPLE_RATE
+    half = envelope.mul_(carrier).mul_(_half_window(taps))
+    return half.div_(2 * (half @ carrier) - half[0])
 
 
 @lru_cache(maxsize=1)  # the evenly spaced bands all have one length
@@ -68,18 +74,14 @@ def noise_table(n_bands: int, device: torch.device) -> torch.Tensor:
     A band has its filter's magnitudes and random phases. The table, 1 GiB for 2048 bands, is
     baked once in a process and shared by all models there, so it must not be written to.
     """
-    edges, taps, length = band_edges(n_bands), filter_lengths(n_bands), table_length(n_bands)
     random = np.random.Generator(np.random.PCG64(PHASE_SEED))
     # numpy asks the system for huge pages, which makes filling the table by columns quicker.
-    table = torch.from_numpy(np.empty((length, n_bands), np.float32))
+    table = torch.from_numpy(np.empty((table_length(n_bands), n_bands), np.float32))
     for first in range(0, n_bands, BANDS_PER_BLOCK):
-        block = []
-        for band in range(first, min(first + BANDS_PER_BLOCK, n_bands)):
-            gain = band_response(edges[band], edges[band + 1], taps=taps[band], length=length)
-            gain[0] = gain[-1] = 0
-            phase = random.random(len(gain), np.float32) * np.float32(2 * np.pi)
-            parts = (gain * torch.from_numpy(part(phase)) for part in (np.cos, np.sin))
-            block.append(torch.fft.irfft(torch.complex(*parts)))
-        table[:, first : first + len(block)] = torch.stack(block).T
+        gain = band_responses(n_bands, range(n_bands)[first : first + BANDS_PER_BLOCK])
+        gain[:, 0] = gain[:, -1] = 0
+        phase = random.random(tuple(gain.shape), np.float32) * np.float32(2 * np.pi)
+        parts = (torch.from_numpy(part(phase)).mul_(gain) for part in (np.cos, np.sin))
+        table[:, first : first + len(gain)] = torch.fft.irfft(torch.complex(*parts)).T
     lowest, highest = table.aminmax()
     return table.div_(max(-lowest, highest)).to(device)
