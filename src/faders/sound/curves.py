@@ -33,7 +33,7 @@ def read_curves(path: Path, names: Sequence[str]) -> pd.DataFrame:
         separator, header, rows = _find_table(lines)
         columns = {name: _column(name, header, rows) for name in (TIME, *names)}
         _check_decimal_mark([cell for cells in columns.values() for cell in cells], separator)
-        table = pd.DataFrame({name: list(_numbers(cells)) for name, cells in columns.items()})
+        table = pd.DataFrame({name: list(_numbers(name, cells)) for name, cells in columns.items()})
         if len(falls := np.flatnonzero(np.diff(table[TIME]) <= 0)):
             raise InputError(f"line {rows[falls[0] + 1][0]}: the time must rise from row to row.")
     except UnicodeDecodeError as error:
@@ -111,8 +111,8 @@ def _check_decimal_mark(cells: Cells, separator: str) -> None:
         )
 
 
-def _numbers(cells: Cells) -> Iterator[float]:
+def _numbers(name: str, cells: Cells) -> Iterator[float]:
     for line, text in cells:
         if not NUMBER.fullmatch(text) or not np.isfinite(value := float(text.replace(",", "."))):
-            raise InputError(f"line {line}: {text!r} is not a number.")
+            raise InputError(f"line {line}: {text!r} is not a number, as {name} must be.")
         yield value
