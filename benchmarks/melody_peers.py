@@ -10,6 +10,7 @@ import warnings
 from pathlib import Path
 
 import note_seq
+from note_seq import sequences_lib
 from resolv_mir.note_sequence import attributes, processors
 from resolv_mir.note_sequence.io import midi_io
 
@@ -39,7 +40,7 @@ def with_resolv_mir(content):
 
 def with_note_seq(content):
     whole = note_seq.midi_to_note_sequence(content)
-    for section in filter(is_common_time, note_seq.split_note_sequence_on_time_changes(whole)):
+    for section in filter(is_common_time, sequences_lib.split_note_sequence_on_time_changes(whole)):
         quantised = note_seq.quantize_note_sequence(section, 4)
         for instrument in {note.instrument for note in quantised.notes}:
             start = 0

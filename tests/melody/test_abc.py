@@ -55,7 +55,7 @@ def test_text_as_windows_saves_it(encoding):
     assert windows(tune(BARS, "C:Müller\n").replace("\n", "\r\n"), encoding) == [TOKENS]
 
 
-@pytest.mark.parametrize("text", ["Just some words.", "X:1\nT:No key\n"])
-def test_text_without_a_tune_is_refused(text):
+@pytest.mark.parametrize("text", ["Just some words.", "X:1\nT:No key\n", tune(BARS, "M:4/256\n")])
+def test_text_without_a_playable_tune_is_refused(text):
     with pytest.raises(InputError, match="ABC"):
         windows(text)

@@ -146,6 +146,7 @@ def test_every_mutated_file_is_read_or_listed(corpus, build_dataset, tmp_path):
     assert outcomes.sum() == read_json(dataset / "summary.json")["files"] == len(files)
     assert outcomes.filter(like="skipped").sum() == len(read_csv(dataset / "skipped.csv")) > 0
     assert outcomes["gave melodies"] > 0
+    assert "skipped: failed" not in outcomes
 
 
 def test_files_lost_to_metre_are_counted_and_the_setting_named(

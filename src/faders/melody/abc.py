@@ -102,6 +102,8 @@ def _pad_short_bars(score: ScoreTick) -> ScoreTick:
 def _gaps(score: ScoreTick, bar_lines: list[int]) -> list[tuple[int, int]]:
     """The (tick, length) of each silence that puts the next whole bar back on the grid."""
     metres = list(score.time_signatures)
+    if not all(metre.numerator and metre.denominator for metre in metres):
+        raise InputError("ABC not converted: an impossible metre")
     changes = [metre.time for metre in metres]
     gaps = []
     origin = previous = bar = 0

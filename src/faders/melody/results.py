@@ -15,7 +15,7 @@ def over_seeds(table: pd.DataFrame, keys: list[str], values: list[str]) -> pd.Da
     groups = table.groupby(keys, sort=False)[values]
     means = groups.mean()
     if len(means) < len(table):
-        means = means.join(groups.std(), rsuffix="_std")
+        means = means.join(groups.std().add_suffix("_std"))
     return means.reset_index()
 
 

@@ -72,8 +72,8 @@ def _extract(sources: list[SourceFile], *, settings: ExtractionSettings) -> Extr
             continue
         try:
             melodies = find_melodies(data, name=name, settings=settings)
-        except InputError as error:
-            row["reason"] = str(error)
+        except Exception as error:
+            row["reason"] = str(error) if isinstance(error, InputError) else f"failed: {error!r}"
             continue
         row.update(melodies.counts, windows=len(melodies.tokens))
         found.append(melodies)
