@@ -14,7 +14,7 @@ from faders.sound.audio import AudioError, stream_audio
 from faders.sound.onsets import find_sounds, frame_power, silence_threshold
 from faders.sound.timing import SAMPLE_RATE
 
-FADE = 128  # samples at each end of a sound, so that joining sounds makes no click
+FADE = 128  # samples at each end of a sound
 COLUMNS = ["source", "start", "silence", "audio"]
 
 
@@ -78,6 +78,13 @@ def shortage(folder: Path, sounds: pd.DataFrame, skipped: pd.DataFrame, fewest: 
     return f"{folder} gives {len(sounds)} sounds, and {fewest} are needed.{losses}"
 
 
+def fade_ends(audio: np.ndarray) -> np.ndarray:
+    """A sound that can be joined to another without a click."""
+    index = np.arange(len(audio)) + 0.5
+    fade = np.minimum(index, index[::-1]) / min(FADE, len(audio) / 8 or 1)
+    return audio * fade.clip(max=1)
+
+
 def _excerpts(
     blocks: Iterator[np.ndarray], spans: Iterable[tuple[int, int]]
 ) -> Iterator[np.ndarray]:
@@ -88,7 +95,5 @@ def _excerpts(
             passed = min(start - position, len(buffer))
             buffer, position = np.concatenate([buffer[passed:], block]), position + passed
         audio = buffer[start - position :][:size]
-        index = np.arange(len(audio)) + 0.5
-        fade = np.minimum(index, index[::-1]) / min(FADE, len(audio) / 8 or 1)
-        faded = (audio - audio.mean(dtype=float)) * fade.clip(max=1)
+        faded = fade_ends(audio - audio.mean(dtype=float))
         yield np.pad(faded, (0, size - len(audio))).astype(np.float32)

@@ -45,7 +45,7 @@ def draw_path(table: pd.DataFrame, title: str) -> Figure:
         axis.scatter(*points.T, s=10, color=COLOURS[colour], alpha=0.5, label=name)
         to_centre = np.stack([end, points.mean(axis=0)]).T
         style = {"color": COLOURS[colour], "markeredgecolor": "black", "markersize": 9, "zorder": 5}
-        axis.plot(*to_centre, "--X", markevery=[1], label="its centre", **style)
+        axis.plot(*to_centre, "--X", markevery=[1], label=f"centre of {name}", **style)
     axis.plot(*path.T, "-o", color="black", markersize=4, label="morph", zorder=6)
     figure.legend(loc="outside right center")
     return figure

@@ -11,6 +11,7 @@ from faders.common.figures import new_figure, save_figure
 from faders.common.step import run
 
 DECADES = 2.5
+LOWEST_HZ = 40
 
 
 def main(*, coefficients: Path, figure: list[Path], name: str) -> None:
@@ -26,10 +27,11 @@ def main(*, coefficients: Path, figure: list[Path], name: str) -> None:
     times = np.linspace(0, first["seconds"].iloc[0], values.shape[1])
     draw(left, pd.DataFrame(values, first["frequency_hz"], times))
     left.set(title="First order", xlabel="Time (s)", ylabel="Frequency (Hz)", yscale="log")
+    left.set_ylim(LOWEST_HZ, None)
 
     draw(middle, plain[plain["order"] == 2].pivot_table("mean", "frequency_hz", "rate_hz"))
     middle.set(title="Second order, mean over time", xscale="log", yscale="log")
-    middle.set(xlabel="Modulation rate (Hz)", ylabel="Frequency (Hz)")
+    middle.set(xlabel="Modulation rate (Hz)", ylabel="Frequency (Hz)", ylim=left.get_ylim())
 
     by_scale = joint.assign(signed=joint["scale"] * joint["spin"])
     grid = by_scale.pivot_table("mean", "signed", "rate_hz")

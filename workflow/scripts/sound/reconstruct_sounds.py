@@ -8,6 +8,7 @@ import pandas as pd
 from faders.common.progress import progress
 from faders.common.step import run
 from faders.common.tables import write_csv
+from faders.sound.cutting import fade_ends
 from faders.sound.fidelity import reconstruct, score_sounds
 from faders.sound.instrument import load_instrument
 from faders.sound.sets import read_sounds, training_frames
@@ -46,10 +47,15 @@ def main(
     write_csv(pd.concat(results), scores)
 
     length = round(seconds * SAMPLE_RATE)
-    held_out = table[table["split"] != "train"].sort_values("split", kind="stable")["audio"]
+    # Test sounds come first, and their recordings take turns.
+    turns = table[table["split"] != "train"].assign(turn=table.groupby("group").cumcount())
+    held_out = turns.sort_values(["split", "turn"])["audio"]
     shown = held_out[held_out.map(len).cumsum().shift(fill_value=0) < length]
     shown_curves = curves.set_index("sound").loc[shown.index].reset_index()
-    takes = [list(shown), *(reconstruct(each, shown_curves) for each in instruments.values())]
+    takes = [
+        list(shown),
+        *(list(map(fade_ends, reconstruct(each, shown_curves))) for each in instruments.values()),
+    ]
     write_audio({path: np.concatenate(t)[:length] for path, t in zip(audio, takes, strict=True)})
 
 
