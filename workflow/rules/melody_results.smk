@@ -24,6 +24,7 @@ rule tabulate_melody:
         vaes=evaluations(VAES),
         faders=evaluations(FADERS),
         fitted=FITTED,
+        splits=[rules.compute_attributes.output.train, HELD_OUT],
     output:
         tables=expand(
             f"{MELODY}/tables/{{table}}.{{suffix}}", table=MELODY_TABLES, suffix=["csv", "tex"]

@@ -6,6 +6,8 @@ import pandas as pd
 
 from faders.common.step import run
 from faders.common.tables import write_csv, write_latex
+from faders.melody.dataset import read_split
+from faders.melody.fitted import SCORED, score_fitted
 from faders.melody.gathering import gather
 from faders.melody.job import VaeJob
 from faders.melody.results import regularisation_tables, steering_table
@@ -26,17 +28,26 @@ def main(
     vaes: list[Path],
     faders: list[Path],
     fitted: list[Path],
+    splits: list[Path],
     tables: list[Path],
     jobs: list[VaeJob],
 ) -> None:
     """
     vaes, faders: Evaluation folders, named as their models.
-    fitted: The folders of fit_transforms.
+    fitted: The folders of fit_transforms, named as their attributes.
+    splits: The splits on which to score the transforms.
     tables: The .csv and .tex files to write; each is named as its table.
     """
     by_name = {job.name: job for job in jobs}
     alone, together = regularisation_tables(gather(vaes, "scores"), by_name)
     search = gather(fitted, "search")
+    transforms = {
+        (folder.name, split.name): score_fitted(
+            folder, read_split(split, [folder.name], limit=SCORED).values[:, 0]
+        )
+        for folder in fitted
+        for split in splits
+    }
     results: dict[str, pd.DataFrame] = {
         "regularisation": alone,
         "several_attributes": together,
@@ -44,7 +55,7 @@ def main(
         "realism": gather(faders, "realism"),
         "edits": gather(faders, "edits"),
         "box_cox": search.loc[search["chosen"], ["attribute", "power", "shift", "negentropy"]],
-        "transforms": gather(fitted, "scores")[["attribute", "transform", "oa", "jsd", "mmd"]],
+        "transforms": pd.concat(transforms, names=["attribute", "split"]).reset_index([0, 1]),
     }
     for path in tables:
         if path.suffix == ".csv":
