@@ -33,8 +33,7 @@ melody:
   methods: [nm, pl, pt] # also quantile, yeo_johnson and learnt
   gammas: [0.001, 1] # weights of the attribute loss
   seeds: [0] # with several, tables give the mean and standard deviation
-  extra_models: # VAEs beside that grid; one may have several attributes
-    - {attributes: [contour], method: quantile, gamma: 1}
+  extra_models: [] # such as {attributes: [contour, pitch_range], method: quantile, gamma: 1}
   vae:
     shape:
       latent: 64 # dimensions
@@ -46,7 +45,7 @@ melody:
       decoder_layers: 1 # in the conductor too
       segment: 16 # steps that one conductor vector plans
     training:
-      steps: 300 # the paper's schedules are scaled to this length
+      steps: 400 # the paper's schedules are scaled to this length
       batch: 32 # melodies a step
       learning_rate: 0.008 # at the first step
       beta: 0.001 # the weight that the KL divergence rises towards

@@ -6,7 +6,6 @@ data: demo
 melody:
   methods: [pt]
   gammas: [1]
-  extra_models: []
   vae:
     shape: {latent: 4, embedding: 8, encoder: 8, conductor: 8, decoder: 8}
     training: {steps: 4, batch: 8}
