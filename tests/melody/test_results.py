@@ -53,9 +53,9 @@ def test_seeds_become_a_mean_and_a_spread():
 
 def test_the_papers_own_table_meets_its_claims_and_a_worse_one_does_not():
     scores = TABLE_I.rename(columns={"rho": "rho_encoded"})
-    assert [holds for _, _, holds in check_claims(scores)] == [True] * 5
-    worse = scores.assign(rho_encoded=0.9, jsd=-scores["jsd"])
-    assert [holds for _, _, holds in check_claims(worse)] == [False] * 5
+    assert [holds for _, _, holds in check_claims(scores)] == [True] * 6
+    worse = scores.assign(rho_encoded=0.9, oa=0.5, jsd=-scores["jsd"])
+    assert [holds for _, _, holds in check_claims(worse)] == [False] * 6
 
 
 def test_no_real_melody_is_called_impossible(random_melodies):
@@ -88,5 +88,5 @@ def test_the_guides_new_attribute_works(monkeypatch):
         monkeypatch.setattr(attributes, name, dict(getattr(attributes, name)))
     guide = (ROOT / "docs/melody-dataset.md").read_text()
     exec(re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1], dict(vars(attributes)))
-    melody = [60, 64, 69, 128, 57] + [129] * 59
+    melody = [60, 64, 69, 128, 57] + [129] * 69
     assert attributes.compute_attributes([melody])["leaps"].item() == 2

@@ -1,7 +1,7 @@
 """Step-by-step guidance: ruling out the tokens that would put a request out of reach.
 
 It covers note density, rhythm complexity and pitch range, whose reachable values can be known
-exactly. Among the tokens that remain, the model's own probabilities decide.
+exactly, and keeps contour within a band that narrows towards its target. Among the tokens that remain, the model's own probabilities decide.
 """
 
 from functools import cache
@@ -10,23 +10,31 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from faders.melody.tally import Tallier, Tally
+from faders.melody.tally import Tallier, Tally, leap
 from faders.melody.tokens import HIGHEST_PITCH, LOWEST_PITCH, REST, STEPS
 
 _HALF_BAR = 8
 _CLOSING = STEPS - _HALF_BAR  # from this step on, a note must complete the pitch range
 _FEWEST_NOTES = 3  # as in the dataset; any that are missing come on the last half bars
+_EARLY_LEEWAY = 6  # intervals' worth of movement by which a melody may stray at first
 _NOTE_COST = 1000  # where both cannot be met, the number of notes comes before complexity
 
 
 class Guide:
-    """Guides a batch of melodies towards `targets`, each (batch,) with NaN for "free"."""
+    """Guides a batch of melodies towards `targets`, each (batch,) with NaN for "free".
 
-    def __init__(self, targets: dict[str, Tensor], tallier: Tallier) -> None:
+    `remainder` is `tallier.remainders` of the melodies that are edited, or of silence.
+    """
+
+    def __init__(self, targets: dict[str, Tensor], tallier: Tallier, remainder: Tally) -> None:
         free = torch.full_like(next(iter(targets.values())), torch.nan)
         self.notes = (STEPS * targets.get("note_density", free)).round()[:, None]
         self.range = targets.get("pitch_range", free).round()[:, None]
-        self.most_weight = tallier.most_weight
+        self.contour = targets.get("contour", free)[:, None]
+        self.tallier = tallier
+        extended = zip(remainder, Tally.empty(remainder.count), strict=True)
+        self.to_come = Tally(*(torch.cat(fields, 1)[:, 1:] for fields in extended))
+        self.first_gap = tallier.gap("contour", remainder, self.contour)[:, :1].abs()
         measures = zip(
             ("rhythm_complexity", "rhythm_complexity_stretched"),
             ("weight", "stretched_weight"),
@@ -47,14 +55,34 @@ class Guide:
         return torch.cat([with_note > without, needs_note, needs_note], 1)
 
     def wrong_pitches(self, tally: Tally, step: int) -> Tensor:
-        """(batch, 128): those that overshoot the range or, at the close, fall short of it."""
+        """(batch, 128): whether each pitch is ruled out. Range comes before contour."""
         pitches = torch.arange(REST, device=tally.count.device)
-        span = torch.maximum(tally.highest, pitches) - torch.minimum(tally.lowest, pitches)
-        gap = (span - self.range).nan_to_num()
-        closing = (tally.count + 1 == self.notes) | (step >= _CLOSING)
-        miss = torch.where(closing, gap.abs(), gap.relu())
-        miss = miss.masked_fill((pitches < LOWEST_PITCH) | (pitches > HIGHEST_PITCH), torch.inf)
-        return miss > miss.amin(1, keepdim=True)
+        then = tally._replace(
+            count=tally.count + 1,
+            movement=tally.movement + leap(tally.latest, pitches),
+            lowest=torch.minimum(tally.lowest, pitches),
+            highest=torch.maximum(tally.highest, pitches),
+            latest=pitches,
+        )
+        wrong = (pitches < LOWEST_PITCH) | (pitches > HIGHEST_PITCH)
+        for miss in (self._range_miss(then, step), self._contour_miss(then, step)):
+            miss = miss.nan_to_num().masked_fill(wrong, torch.inf)
+            wrong = miss > miss.amin(1, keepdim=True)
+        return wrong
+
+    def _range_miss(self, then: Tally, step: int) -> Tensor:
+        """Semitones by which a pitch overshoots the range or, at the close, falls short of it."""
+        gap = self.tallier.gap("pitch_range", then, self.range)
+        return torch.where(
+            (then.count == self.notes) | (step >= _CLOSING), gap.abs(), (-gap).relu()
+        )
+
+    def _contour_miss(self, then: Tally, step: int) -> Tensor:
+        """Semitones of movement outside the band, if the rest of the source were to follow."""
+        whole = then.joined(Tally(*(field[:, step, None] for field in self.to_come)))
+        leeway = self.contour + 2
+        band = leeway + (self.first_gap + _EARLY_LEEWAY * leeway) * (1 - step / STEPS)
+        return (self.tallier.gap("contour", whole, self.contour).abs() - band).relu()
 
     def _rhythm_miss(self, tally: Tally, step: int, added: int) -> Tensor:
         """The least that the rhythm must miss by, with `added` (0 or 1) notes on this step."""
@@ -63,7 +91,7 @@ class Guide:
         miss = _NOTE_COST * (notes - self.notes).abs().nan_to_num()
         for target, field, weights, distances in self.complexities:
             so_far = getattr(tally, field) + added * weights[step]
-            needed = self.most_weight[notes] - so_far - target.nan_to_num().long()
+            needed = self.tallier.most_weight[notes] - so_far - target.nan_to_num().long()
             nearest = needed.clamp(0, distances.shape[2] - 1)
             distance = distances[step + 1][later, nearest] + (needed - nearest).abs()
             miss = miss + distance * ~target.isnan()

@@ -30,7 +30,7 @@ def plot_steering(requests: pd.DataFrame) -> Figure:
         panel.plot(ends, ends, color=COLOURS["orange"], lw=1)
         panel.scatter(asked, achieved, s=4, alpha=0.4, linewidths=0, rasterized=True, zorder=3)
         panel.set_title(f"{model}\n{request}{how}: r = {pearson(asked, achieved):.3f}", fontsize=8)
-        panel.set_xlabel(f"asked\n{label(attribute)}", fontsize=8)
+        panel.set_xlabel(f"asked {label(attribute)}".replace(" (", "\n("), fontsize=8)
         panel.set_ylabel("achieved", fontsize=8)
     return figure
 

@@ -61,9 +61,10 @@ class TrainedFader(TrainedModel):
     def _decode(
         self, request: Tensor, source: Tensor, temperature: float, generator: Generator
     ) -> Tensor:
-        guide = Guide(dict(zip(self.attributes, request.T, strict=True)), self.network.tallier)
         tokens = torch.full_like(source, REST)
         context, memory = self.network.prepare(request, source), self.network.blank_memory(tokens)
+        targets = dict(zip(self.attributes, request.T, strict=True))
+        guide = Guide(targets, self.network.tallier, context.remainder)
         for step in range(STEPS):
             scores, memory = self.network.predict(tokens, slice(step, step + 1), context, memory)
             pitches, others = scores[:, 0, :REST], scores[:, 0, REST:]

@@ -14,12 +14,13 @@ def findings(
     scores: pd.DataFrame, *, vaes: pd.DataFrame, faders: pd.DataFrame, realism: pd.DataFrame
 ) -> Iterator[str]:
     """Sentences on the regularisation table, both parts of the steering table, and realism."""
+    yield from _trade_off(scores)
     for claim, found, holds in check_claims(scores):
         yield f"{'Holds' if holds else 'Does not hold'}: {claim}. Here, {found}."
     best = vaes.loc[vaes["pearson"].idxmax()]
     yield (
-        f"Encoding an attribute is not the same as delivering it. Asked for a value, the best VAE "
-        f"({best['model']}) follows with Pearson r = {best['pearson']:.2f}."
+        f"Asked for a value, rather than shown a melody, the best VAE ({best['model']}) follows "
+        f"with Pearson r = {best['pearson']:.2f}."
     )
     for model, rows in faders[faders["request"] == "sweep"].groupby("model", sort=False):
         r = rows.pivot(index="attribute", columns="guided", values="pearson")
@@ -53,11 +54,16 @@ def check_claims(scores: pd.DataFrame) -> Iterator[tuple[str, str, bool]]:
                 jsd.idxmin() == "pt",
             )
     if len(weak):
+        rho, overlap = weak["rho_encoded"], weak["oa"]
         yield (
-            f"at γ = 0.001, the prior is good (OA ≥ {GOOD_PRIOR}) "
-            f"and control is weak (ρ < {WEAK_CONTROL})",
-            f"OA is {_span(weak['oa'])} and ρ is {_span(weak['rho_encoded'])}",
-            weak["oa"].min() >= GOOD_PRIOR and weak["rho_encoded"].max() < WEAK_CONTROL,
+            f"at γ = 0.001, control is weak (ρ < {WEAK_CONTROL})",
+            f"ρ is {_span(rho)}",
+            rho.max() < WEAK_CONTROL,
+        )
+        yield (
+            f"at γ = 0.001, the prior is good (OA ≥ {GOOD_PRIOR})",
+            f"OA is {_span(overlap)}; {(overlap >= GOOD_PRIOR).sum()} of {len(weak)} models pass",
+            overlap.min() >= GOOD_PRIOR,
         )
     quantile = scores[(scores["method"] == "quantile") & (scores["gamma"] == 1)]
     pairs = quantile.merge(strong[strong["method"] == "pt"], on="attribute", suffixes=("", "_pt"))
@@ -71,6 +77,20 @@ def check_claims(scores: pd.DataFrame) -> Iterator[tuple[str, str, bool]]:
             f"beyond the paper, quantile intervals halve pt's JSD and keep ρ ≥ {STRONG_CONTROL}",
             f"the ratio of JSDs is {', '.join(each)}, and ρ is {_span(pairs['rho_encoded'])}",
             ratios.max() <= 0.5 and pairs["rho_encoded"].min() >= STRONG_CONTROL,
+        )
+
+
+def _trade_off(scores: pd.DataFrame) -> Iterator[str]:
+    """What the highest γ does that the lowest does not, for the first attribute."""
+    rows = scores[scores["attribute"].isin(scores["attribute"][:1])]
+    low, high = (rows[rows["gamma"] == gamma] for gamma in rows["gamma"].agg(["min", "max"]))
+    if len(low) < len(rows):
+        overlaps = ", ".join(f"{row.oa:.2f} for {row.method}" for row in high.itertuples())
+        yield (
+            f"Raising γ from {low['gamma'].min():g} to {high['gamma'].max():g} takes the rank "
+            f"correlation of z₀ with {rows['attribute'].iloc[0]} from about "
+            f"{low['rho_encoded'].mean():.2f} to about {high['rho_encoded'].mean():.2f}. Its "
+            f"overlap with the prior, where 1 is perfect, is then {overlaps}."
         )
 
 
