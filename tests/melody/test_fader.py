@@ -72,6 +72,12 @@ def test_guidance_alone_meets_any_possible_request(complexity, random_melodies):
     np.testing.assert_array_equal(measure(tokens, names)[asked], requests[asked])
 
 
+def test_guidance_alone_brings_contour_near_its_target():
+    asked = np.linspace(0.5, 10, 60)[:, None]
+    tokens = untrained(["contour"]).write(asked, temperature=1, generator=seeded())
+    np.testing.assert_allclose(measure(tokens, ["contour"]), asked, rtol=0.15, atol=0.3)
+
+
 def test_corruption_keeps_tokens_valid_and_changes_each_attribute_both_ways(random_melodies):
     damaged = corrupt(torch.tensor(random_melodies).long(), seeded()).numpy()
     assert np.isin(damaged, [*range(21, 109), 128, 129]).all()

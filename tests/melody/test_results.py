@@ -88,5 +88,5 @@ def test_the_guides_new_attribute_works(monkeypatch):
         monkeypatch.setattr(attributes, name, dict(getattr(attributes, name)))
     guide = (ROOT / "docs/melody-dataset.md").read_text()
     exec(re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1], dict(vars(attributes)))
-    melody = [60, 64, 69, 128, 57] + [129] * 69
+    melody = [60, 64, 69, 128, 57] + [129] * 59
     assert attributes.compute_attributes([melody])["leaps"].item() == 2

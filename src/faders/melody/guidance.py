@@ -1,7 +1,8 @@
 """Step-by-step guidance: ruling out the tokens that would put a request out of reach.
 
 It covers note density, rhythm complexity and pitch range, whose reachable values can be known
-exactly, and keeps contour within a band that narrows towards its target. Among the tokens that remain, the model's own probabilities decide.
+exactly, and keeps contour within a band that narrows towards its target. Among the tokens that
+remain, the model's own probabilities decide.
 """
 
 from functools import cache
