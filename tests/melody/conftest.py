@@ -5,6 +5,7 @@ from pathlib import Path
 import mido
 import numpy as np
 import pytest
+import torch
 
 from faders.melody.extraction import ExtractionSettings
 from faders.melody.fader import FaderShape
@@ -87,7 +88,10 @@ def corpus():
 
 
 def _step(name, **arguments):
-    runpy.run_path(str(SCRIPTS / f"{name}.py"))["main"](**arguments)
+    try:
+        runpy.run_path(str(SCRIPTS / f"{name}.py"))["main"](**arguments)
+    finally:
+        torch.set_flush_denormal(False)  # a training sets it for the whole process
 
 
 @pytest.fixture(scope="session")

@@ -150,7 +150,7 @@ def test_suggest_names_three_descriptors_and_what_it_skipped(recordings):
         ("transfer . a.wav -o ../out.wav", "not a model folder"),
         ("transfer model a.wav -o out.wav --set centriod=1", "Did you mean 'centroid'"),
         ("transfer model a.wav -o out.wav --set centroid=2000", "runs from 0 to 1"),
-        ("transfer model a.wav -o out.wav --set centroid=nan", "runs from 0 to 1"),
+        ("transfer model a.wav -o out.wav --set centroid=nan", "a name and a number"),
         ("transfer model a.wav -o out.wav --set centroid", "NAME=NUMBER"),
         ("transfer model a.wav -o out.wav --set centroid=1 --offset centroid=1", "both held"),
         ("transfer model a.wav -o out.wav --vary-gain -3", "0 to 60 dB"),

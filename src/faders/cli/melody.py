@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from faders.cli import melody_files as files
+from faders.cli.assignments import parse_assignments
 from faders.cli.melody_options import (
     MOST_MELODIES,
     Audio,
@@ -19,7 +20,6 @@ from faders.cli.melody_options import (
     Settings,
     Steps,
     Temperature,
-    parse_targets,
 )
 from faders.cli.outputs import Force
 from faders.common.errors import InputError
@@ -57,7 +57,7 @@ def generate(
     force: Force = False,
 ) -> None:
     """Write new four-bar melodies with the values asked for; the rest are left free."""
-    targets, paths = parse_targets(settings), files.numbered(output, "melody", count)
+    targets, paths = parse_assignments(settings), files.numbered(output, "melody", count)
     files.check_files(paths, audio=audio, inputs=[model], force=force)
     from faders.melody import loading, playing
 
@@ -81,7 +81,7 @@ def edit(
     force: Force = False,
 ) -> None:
     """Change attributes of a melody of any length. Tempo, instrument and other parts stay."""
-    if not (targets := parse_targets(settings)):
+    if not (targets := parse_assignments(settings)):
         raise InputError("Say what to change, as in --set pitch_range=12.")
     if output.suffix.lower() not in (".mid", ".midi"):
         raise InputError(f"{output} will be a MIDI file: end its name in .mid.")

@@ -1,12 +1,9 @@
 """The arguments and options that the melody commands share."""
 
-import math
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
-
-from faders.common.errors import InputError
 
 MOST_MELODIES = 10_000
 
@@ -29,20 +26,3 @@ Metres = Annotated[
     list[str] | None,
     Option("--metre", metavar="N/D", help="Another time signature to read as 4/4. Repeatable."),
 ]
-
-
-def parse_targets(settings: list[str] | None) -> dict[str, float]:
-    """The values of the --set options, by name."""
-    targets: dict[str, float] = {}
-    for setting in settings or []:
-        name, _, text = (piece.strip() for piece in setting.partition("="))
-        try:
-            value = float(text)
-        except ValueError:
-            value = math.nan
-        if not math.isfinite(value):
-            raise InputError(f"--set {setting}: write a name and a number, as in contour=2.5.")
-        if name in targets:
-            raise InputError(f"--set gives {name} twice.")
-        targets[name] = value
-    return targets

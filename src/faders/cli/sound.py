@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from faders.cli.assignments import parse_assignments
 from faders.cli.outputs import Force, check_outputs
-from faders.common.errors import InputError
 
 if TYPE_CHECKING:
     from faders.sound.playing import Performance
@@ -112,7 +112,7 @@ def render(
     from faders.sound.playing import follow_curves
 
     played = follow_curves(
-        load_instrument(model), curves, as_positions=positions, hold=_numbers(hold)
+        load_instrument(model), curves, as_positions=positions, hold=parse_assignments(hold)
     )
     _note_ranges(played, "If the curves run from 0 to 1, add --positions.")
     _write({output: played}, stereo, vary_gain, vary_shift, seed)
@@ -140,7 +140,7 @@ def transfer(
     from faders.sound import playing
     from faders.sound.instrument import load_instrument
 
-    moves = {"hold": _numbers(hold), "offset": _numbers(offset)}
+    moves = {"hold": parse_assignments(hold), "offset": parse_assignments(offset)}
     played = playing.transfer(load_instrument(model), file, fit=fit, **moves)
     _note_ranges(played, "" if fit else "--fit would bring the curves into range.")
     _write({output: played}, stereo, vary_gain, vary_shift, seed)
@@ -167,25 +167,12 @@ def morph(
     from faders.sound import playing
     from faders.sound.instrument import load_instrument
 
-    instrument, held = load_instrument(model), _numbers(hold)
+    instrument, held = load_instrument(model), parse_assignments(hold)
     start, end = (playing.transfer(instrument, f, hold=held, fit=fit) for f in (first, second))
     _note_ranges(start, f"That is for {first}.")
     _note_ranges(end, f"That is for {second}.")
     blends = dict(zip(paths, playing.morph(start, end, steps=steps), strict=True))
     _write(blends, stereo, vary_gain, vary_shift, seed)
-
-
-def _numbers(assignments: list[str] | None) -> dict[str, float]:
-    numbers = {}
-    for assignment in assignments or []:
-        name, _, value = assignment.partition("=")
-        if name in numbers:
-            raise InputError(f"{name} is given twice.")
-        try:
-            numbers[name] = float(value)
-        except ValueError:
-            raise InputError(f"Write {assignment!r} as NAME=NUMBER, like centroid=0.5.") from None
-    return numbers
 
 
 def _note_ranges(played: "Performance", advice: str) -> None:
