@@ -34,7 +34,7 @@ sound:
   cutting: { shortest: 0.2, longest: 1, most_sounds: 200 }
   models: [pca, predictive, learnt]
   training: { bands: 512, hop: 128, batch: 16, warm_up_steps: 1500, steps: 700 }
-  obedience: { models: [selected, predictive], rounds: 8, probes: 1536 }
+  obedience: { models: [selected, predictive], rounds: 20, probes: 2048 }
   extrapolation_sounds: 100
   morph: { pairs: [[dog, snare], [applause, rain]] }
   chirps: { seconds: 5 }

@@ -58,7 +58,7 @@ sound:
     learning_rate: 0.001
     final_learning_rate: 0.001
   training_minutes: 720
-  obedience: { models: [selected, predictive, learnt], rounds: 12, probes: 4096 }
+  obedience: { models: [selected, predictive, learnt], rounds: 20, probes: 4096 }
   extrapolation_sounds: 100
   morph: { pairs: [[dog, snare], [applause, rain]] }
   chirps: { seconds: 5 }

@@ -29,8 +29,10 @@ PROBE_SAMPLES = 2 * MARGIN + PROBE_FRAMES * PROBE_HOP
 PROBES_PER_BLOCK = 32
 SETTLING_SAMPLES = 6144
 F0_LIMITS = (300, 900)  # Hz; lower teeth would be too close for the bands to separate
-EXPLORATION = (1.0, 0.3)  # the deviation of the weights in the first round and in the last
-RESTRAINT = 0.001  # the price of a squared weight, so that nothing is changed without need
+EXPLORATION = (0.6, 0.2)  # the deviation of the weights in the first round and in the last
+RESTRAINT = 0.003  # the price of a squared weight, so that nothing is changed without need
+# Under the plain A curve, a corrector could add any amount of rumble at no cost in loudness.
+LEAST_WEIGHTING = 0.5
 STEPS, BATCH, LEARNING_RATE = 250, 256, 0.01
 
 
@@ -88,7 +90,7 @@ def _blank_corrector(instrument: Instrument, frames: pd.DataFrame) -> Corrector:
     n_bands, pitches = instrument.network.n_bands, frames["f0"][frames["f0"] > 0]
     f0 = np.clip(pitches.median() if len(pitches) else 0, *F0_LIMITS)
     edges, corrector = band_edges(n_bands), Corrector(len(instrument.controls), n_bands)
-    loudness = np.diff(edges) * a_weighting((edges[:-1] + edges[1:]) / 2)
+    loudness = np.diff(edges) * a_weighting((edges[:-1] + edges[1:]) / 2).clip(LEAST_WEIGHTING)
     corrector.shapes.copy_(torch.from_numpy(equaliser_shapes(n_bands, f0)))
     corrector.loudness_weights.copy_(torch.from_numpy(loudness))
     return corrector
