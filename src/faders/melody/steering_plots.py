@@ -1,5 +1,7 @@
 """Figures of what models do when they are asked for a value, drawn from saved tables."""
 
+from textwrap import fill
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -13,6 +15,7 @@ from faders.melody.results import caption
 from faders.melody.tokens import BAR, BARS
 
 _COLUMNS = 4
+_TITLE_WIDTH = 32  # characters
 
 
 def plot_steering(requests: pd.DataFrame) -> Figure:
@@ -29,7 +32,8 @@ def plot_steering(requests: pd.DataFrame) -> Figure:
         ends = [asked.min(), asked.max()]
         panel.plot(ends, ends, color=COLOURS["orange"], lw=1)
         panel.scatter(asked, achieved, s=4, alpha=0.4, linewidths=0, rasterized=True, zorder=3)
-        panel.set_title(f"{model}\n{request}{how}: r = {pearson(asked, achieved):.3f}", fontsize=8)
+        score = f"{request}{how}: r = {pearson(asked, achieved):.3f}"
+        panel.set_title(f"{fill(model, _TITLE_WIDTH)}\n{score}", fontsize=8)
         panel.set_xlabel(f"asked {label(attribute)}".replace(" (", "\n("), fontsize=8)
         panel.set_ylabel("achieved", fontsize=8)
     return figure
