@@ -20,11 +20,14 @@ lint: $(INSTALLED)
 test-slurm: $(INSTALLED)
 	unshare --net pytest tests/slurm
 
-# Peers that are not on PyPI: make bench KYMATIO=checkout NOISEBANDNET=checkout
-bench: $(INSTALLED)
-	python benchmarks/melody.py
+# docs/performance.md explains MIDI, KYMATIO, NOISEBANDNET and PEER_PYTHON, all optional.
+bench: demo
+	python benchmarks/melody.py $(if $(MIDI),--corpus "$(MIDI)") $(if $(PEER_PYTHON),--peer-python "$(PEER_PYTHON)")
+	$(if $(MIDI),python benchmarks/corpus.py "$(MIDI)")
 	python benchmarks/jtfs.py $(if $(KYMATIO),--kymatio "$(KYMATIO)")
 	python benchmarks/sound.py $(if $(NOISEBANDNET),--noisebandnet "$(NOISEBANDNET)")
+	python benchmarks/device.py
+	python benchmarks/workflow.py
 
 install: $(INSTALLED)
 

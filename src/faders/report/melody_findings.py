@@ -6,6 +6,7 @@ import pandas as pd
 
 PAPER_METHODS = ["nm", "pl", "pt"]
 STRONG_CONTROL = 0.98
+USABLE_STEERING = 0.3
 # Table I's worst overlap and best correlation at γ = 0.001, rounded outwards.
 GOOD_PRIOR, WEAK_CONTROL = 0.85, 0.7
 
@@ -21,6 +22,7 @@ def findings(
     yield (
         f"Asked for a value, rather than shown a melody, the best VAE ({best['model']}) follows "
         f"with Pearson r = {best['pearson']:.2f}."
+        + (" Their z₀ is no use as a fader." if best["pearson"] < USABLE_STEERING else "")
     )
     for model, rows in faders[faders["request"] == "sweep"].groupby("model", sort=False):
         r = rows.pivot(index="attribute", columns="guided", values="pearson")
