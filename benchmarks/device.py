@@ -61,18 +61,17 @@ def vae_loss(model, tokens, feedback, *, decoder=MelodyVae.forward):
     return functional.cross_entropy(logits.flatten(0, 1), tokens.flatten())
 
 
-def synth_loss(model, controls, target):
-    return spectral_loss(model(controls, offset=0), target)
-
-
-def plain_synth_loss(model, controls, target):
-    """Upsample every band's amplitude, multiply by its noise and sum; then autograd's STFTs."""
+def plain_synth(model, controls):
+    """Upsample every band's amplitude, multiply by its noise and sum."""
     curves = controls.transpose(0, 1)
     blocks = zip(model.inputs, curves.split(1, dim=2), strict=True)
     states, _ = model.gru(torch.cat([block(curve) for block, curve in blocks], 2))
     gains = amplitudes(model.output(model.decoder(torch.cat([states, curves], 2))))
     gains = functional.interpolate(gains.permute(1, 2, 0), scale_factor=model.hop, mode="linear")
-    output = (gains * model.table[:CHUNK].T).sum(1)
+    return (gains * model.table[:CHUNK].T).sum(1)
+
+
+def plain_spectral_loss(output, target):
     loss = 0
     for size in FFT_SIZES:
         window = torch.hann_window(size, device=output.device)
@@ -84,10 +83,21 @@ def plain_synth_loss(model, controls, target):
     return loss / len(FFT_SIZES)
 
 
-def gradient(loss, model, *batch):
-    model.zero_grad()
-    loss(model, *batch).backward()
-    return torch.cat([p.grad.flatten() for p in model.parameters() if p.grad is not None])
+def weight_gradient(loss, model, batch, device):
+    """The gradient of the first example's loss, on a copy of the model."""
+    model = copy.deepcopy(model).to(device)
+    loss(model, *(part[:1].to(device) for part in batch)).backward()
+    return torch.cat([p.grad.flatten() for p in model.parameters() if p.grad is not None]).cpu()
+
+
+def audio_gradient(loss, audio, target, device):
+    audio = audio.clone().requires_grad_()
+    loss(audio.to(device), target.to(device)).backward()
+    return audio.grad
+
+
+def relative_error(found, expected):
+    return float((found - expected).double().norm() / expected.double().norm())
 
 
 def seconds(work, device):
@@ -104,26 +114,26 @@ def seconds(work, device):
     return min(times)
 
 
-def compare(name, model, batch, *, ours, plain, plain_size, device):
-    """A row for one training step. Our gradient on the device must be plain code's on the CPU."""
-    expected = gradient(plain, model, *(part[:1] for part in batch))
-    model = copy.deepcopy(model).to(device)
+def time_step(model, batch, *, ours, plain, plain_size, device):
+    """The batch size, our seconds for each example, plain code's, and their ratio."""
+    model.to(device)
     batch = [part.to(device) for part in batch]
-    found = gradient(ours, model, *(part[:1] for part in batch)).cpu()
-    error = float((found - expected).square().sum().sqrt() / expected.square().sum().sqrt())
     fast = seconds(lambda: ours(model, *batch).backward(), device) / len(batch[0])
     few = [part[:plain_size] for part in batch]
     slow = seconds(lambda: plain(model, *few).backward(), device) / len(few[0])
-    return [name, len(batch[0]), fast, slow, slow / fast, error]
+    return [len(batch[0]), fast, slow, slow / fast]
 
 
 def vae_rows(size, device):
     model = MelodyVae(PAPER_VAE)
     batch = torch.randint(VOCABULARY, (size, STEPS)), torch.rand(size, STEPS) < 0.5
     plain = partial(vae_loss, decoder=plain_logits)
-    name = "VAE step, a melody"
-    yield compare(name, model, batch, ours=vae_loss, plain=plain, plain_size=size, device=device)
-    model, tokens = model.to(device), batch[0].to(device)
+    error = relative_error(
+        weight_gradient(vae_loss, model, batch, device), weight_gradient(plain, model, batch, "cpu")
+    )
+    times = time_step(model, batch, ours=vae_loss, plain=plain, plain_size=size, device=device)
+    yield ["VAE step, a melody", *times, error]
+    tokens = batch[0].to(device)
     latent, free = torch.randn(size, PAPER_VAE.latent, device=device), tokens >= 0
     with torch.no_grad():
         fast = seconds(lambda: model.decode(latent), device) / size
@@ -131,12 +141,38 @@ def vae_rows(size, device):
     yield ["VAE generation, a melody", size, fast, slow, slow / fast, ""]
 
 
+def synth_error(model, batch, device):
+    """The worse of the network's and the loss's gradient errors.
+
+    They are taken apart because the logarithm of one nearly empty bin can turn a rounding
+    difference in the audio into a large one in the gradient.
+    """
+    network = relative_error(
+        weight_gradient(lambda m, c, t: (m(c, offset=0) * t).sum(), model, batch, device),
+        weight_gradient(lambda m, c, t: (plain_synth(m, c) * t).sum(), model, batch, "cpu"),
+    )
+    with torch.no_grad():
+        audio, target = model(batch[0][:1], offset=0), batch[1][:1]
+    loss = relative_error(
+        audio_gradient(spectral_loss, audio, target, device),
+        audio_gradient(plain_spectral_loss, audio, target, "cpu"),
+    )
+    return max(network, loss)
+
+
 def synth_row(size, device):
     model = NoiseBandNet(CONTROLS)
     batch = torch.rand(size, CHUNK // model.hop, CONTROLS), torch.randn(size, CHUNK) / 10
-    losses = {"ours": synth_loss, "plain": plain_synth_loss}
-    name = "Synthesiser step, a chunk"
-    return compare(name, model, batch, **losses, plain_size=PLAIN_CHUNKS, device=device)
+    error = synth_error(model, batch, device)
+    times = time_step(
+        model,
+        batch,
+        ours=lambda m, c, t: spectral_loss(m(c, offset=0), t),
+        plain=lambda m, c, t: plain_spectral_loss(plain_synth(m, c), t),
+        plain_size=PLAIN_CHUNKS,
+        device=device,
+    )
+    return ["Synthesiser step, a chunk", *times, error]
 
 
 def main():
