@@ -7,7 +7,7 @@ import soundfile
 from faders.common.errors import InputError
 from faders.sound import audio as audio_module
 from faders.sound.audio import AudioError, load_audio
-from faders.sound.cutting import CuttingSettings, cut_folder
+from faders.sound.cutting import CuttingSettings, cut_recordings
 from faders.sound.descriptors import compute_descriptors
 from faders.sound.writing import write_audio
 
@@ -120,7 +120,7 @@ def test_a_long_recording_is_cut_in_less_memory_than_it_fills(tmp_path):
         for _ in range(seconds // 10):
             file.write(tone(seconds=10))
     tracemalloc.start()
-    sounds, _ = cut_folder(tmp_path, CuttingSettings(0.2, 1, 50, most_sounds=10))
+    sounds, _ = cut_recordings(tmp_path, CuttingSettings(0.2, 1, 50, most_sounds=10))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert len(sounds) == 10 and np.ptp(sounds["start"]) > seconds / 2

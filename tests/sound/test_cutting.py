@@ -4,7 +4,7 @@ import pytest
 import soundfile
 
 from faders.common.errors import InputError
-from faders.sound.cutting import CuttingSettings, cut_folder
+from faders.sound.cutting import CuttingSettings, cut_recordings
 from faders.sound.sets import Shares, assign_splits, read_sounds, write_sounds
 
 RATE = 44_100
@@ -18,7 +18,7 @@ def noise(seconds, seed=0):
 
 def cut(folder, audio):
     soundfile.write(folder / "a.wav", audio, RATE, "FLOAT")
-    return cut_folder(folder, SETTINGS)[0]
+    return cut_recordings(folder, SETTINGS)[0]
 
 
 @pytest.mark.parametrize(("gain", "offset"), [(1, 0), (1e-4, 0), (10, 0), (1, 0.4)])
@@ -63,7 +63,7 @@ def test_bad_files_and_copies_are_listed_and_clutter_is_not(tmp_path):
     soundfile.write(tmp_path / "zeros.wav", np.zeros(99), RATE)
     for name in ("text.mp3", "._a.wav", "README.txt"):
         (tmp_path / name).write_text("not audio")
-    sounds, skipped = cut_folder(tmp_path, SETTINGS)
+    sounds, skipped = cut_recordings(tmp_path, SETTINGS)
     assert list(sounds["source"]) == ["a.wav"]
     assert list(skipped["file"]) == ["b.flac", "text.mp3", "zeros.wav"]
     assert skipped["reason"][0] == "is a copy of a.wav"
@@ -76,7 +76,7 @@ def test_a_folder_without_sound_gives_an_empty_set(tmp_path):
 def test_a_long_file_does_not_crowd_out_short_ones(tmp_path):
     for name, seconds in {"long": 20, "short": 2, "shorter": 1}.items():
         soundfile.write(tmp_path / f"{name}.wav", noise(seconds), RATE)
-    sounds, _ = cut_folder(tmp_path, CuttingSettings(0.2, 1, 50, most_sounds=8))
+    sounds, _ = cut_recordings(tmp_path, CuttingSettings(0.2, 1, 50, most_sounds=8))
     assert sounds["source"].value_counts().tolist() == [5, 2, 1]
 
 
@@ -103,3 +103,13 @@ def test_a_stored_set_is_read_back_and_another_table_is_not(tmp_path, strokes):
     strokes[0].to_parquet(tmp_path / "other.parquet")
     with pytest.raises(InputError, match="not a set of sounds"):
         read_sounds(tmp_path / "other.parquet")
+
+
+def test_one_recording_is_cut_as_in_a_folder_of_its_own(tmp_path):
+    noise = np.random.default_rng(0).normal(size=(2, 3 * 44100)) / 10
+    soundfile.write(tmp_path / "take.wav", noise[0], 44100)
+    expected, _ = cut_recordings(tmp_path, SETTINGS)
+    soundfile.write(tmp_path / "other.wav", noise[1], 44100)
+    found, _ = cut_recordings(tmp_path / "take.wav", SETTINGS)
+    assert set(found["source"]) == {"take.wav"}
+    assert np.array_equal(np.concatenate(found["audio"]), np.concatenate(expected["audio"]))

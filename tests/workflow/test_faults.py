@@ -70,5 +70,7 @@ def test_a_diverging_model_fails_with_a_message_and_stops_no_other(checkout):
     models = [f"results/mine/melody/models/contour-pt-g{gamma}-s0" for gamma in ("1e+300", 2)]
     settings = ["--config", "melody={gammas: [1e300, 2]}"]
     output = checkout.run("--cores=1", *models, f"--prioritize={models[0]}", *settings, fails=True)
-    assert re.search("the loss is (inf|nan) at step 1", output)
+    summary = output[output.index("Failed: ") :]
+    assert re.match(r"Failed: .*g1e\+300-s0.log\n  .*the loss is (inf|nan) at step 1", summary)
+    assert summary.count("Failed: ") == 1 and "Finished job" not in summary
     assert [(checkout.folder / model).exists() for model in models] == [False, True]

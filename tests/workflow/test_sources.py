@@ -58,13 +58,21 @@ def test_a_folder_is_one_set_or_a_folder_of_sets():
     assert list(sets("kit/snare 2")) == ["snare 2"]
 
 
+def test_one_recording_is_a_set_without_its_neighbours():
+    write("takes/long take.flac", b"1")
+    before = sets("takes/long take.flac")["long take"].checksum()
+    write("takes/other.flac", b"2")
+    source = sets("takes/long take.flac")["long take"]
+    assert (source.path, source.checksum()) == (Path("takes/long take.flac"), before)
+
+
 @pytest.mark.parametrize(
     ("location", "message"),
     [
         ("kits", "Did you mean 'kit'"),
         ("kit", "Rename the sound set"),
         ("empty", "no recordings"),
-        ("empty/a.txt", "is a file"),
+        ("empty/a.txt", "no recordings"),
     ],
 )
 def test_unusable_sounds_are_refused_with_the_reason(location, message):

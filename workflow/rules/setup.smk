@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from faders.common.errors import InputError
+from faders.workflow.failures import summarise_failures
 from faders.workflow.provenance import (
     check_same_data,
     describe_inputs,
@@ -38,3 +39,8 @@ onstart:
     write_provenance(Path(RESULTS), settings=config, inputs=INPUTS, scripts=SCRIPTS)
     # --keep-going without the flag: one failed model must not stop the jobs that do not need it.
     workflow.scheduler.keepgoing = True
+
+
+onerror:
+    logs = [Path(file) for job in workflow.scheduler.failed for file in job.log]
+    print(summarise_failures(logs), file=sys.stderr)

@@ -59,7 +59,7 @@ def describe(
 
 @app.command()
 def suggest(
-    folder: Annotated[Path, typer.Argument(help="All recordings below it form one set.")],
+    recordings: Annotated[Path, typer.Argument(help="A folder of recordings, or one long one.")],
     longest: Annotated[float, typer.Option(min=0.1, max=30, help="Seconds in a sound.")] = 1,
     silence_db: Annotated[
         float, typer.Option(min=6, max=120, help="Silence lies this far below a file's peak.")
@@ -68,7 +68,7 @@ def suggest(
     """Recommend controls for a set of recordings, and say how stable the choice is."""
     from faders.sound.suggestion import suggest_controls
 
-    found = suggest_controls(folder, longest=longest, silence_db=silence_db)
+    found = suggest_controls(recordings, longest=longest, silence_db=silence_db)
     for file, reason in found.skipped.itertuples(index=False):
         print(f"Skipped {file}: {reason}")
     print(f"{found.sounds} sounds in {found.groups} groups (recordings, or stretches of time).")

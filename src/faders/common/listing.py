@@ -16,7 +16,12 @@ def is_wanted(name: str, suffixes: Collection[str]) -> bool:
 
 
 def list_files(folder: Path, suffixes: Collection[str]) -> list[Path]:
-    """The wanted files at any depth below a folder, sorted. Linked folders are entered once."""
+    """The wanted files at any depth below a folder, sorted. Linked folders are entered once.
+
+    A file given in place of the folder stands for itself.
+    """
+    if folder.is_file():
+        return [folder]
     found = []
     entered = set()
     for parent, children, names in os.walk(folder, followlinks=True, onerror=_raise):

@@ -1,4 +1,4 @@
-"""From a folder of recordings to a set of short sounds."""
+"""From recordings to a set of short sounds."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -28,8 +28,10 @@ class CuttingSettings:
     most_sounds: int
 
 
-def cut_folder(folder: Path, settings: CuttingSettings) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Cut every recording below a folder, holding no more than the kept sounds in memory.
+def cut_recordings(
+    recordings: Path, settings: CuttingSettings
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Cut a recording, or all below a folder, holding no more than the kept sounds in memory.
 
     If there are more sounds than `most_sounds`, the recordings take turns to give one.
 
@@ -38,7 +40,8 @@ def cut_folder(folder: Path, settings: CuttingSettings) -> tuple[pd.DataFrame, p
     """
     found, skipped = [], []
     originals: dict[str, str] = {}
-    for path in progress(list_files(folder, AUDIO_SUFFIXES), "Finding sounds"):
+    folder = recordings if recordings.is_dir() else recordings.parent
+    for path in progress(list_files(recordings, AUDIO_SUFFIXES), "Finding sounds"):
         source = path.relative_to(folder).as_posix().encode(errors="backslashreplace").decode()
         try:
             power = frame_power(stream_audio(path))
@@ -71,11 +74,11 @@ def cut_folder(folder: Path, settings: CuttingSettings) -> tuple[pd.DataFrame, p
     return pd.DataFrame(rows, columns=COLUMNS), pd.DataFrame(skipped, columns=["file", "reason"])
 
 
-def shortage(folder: Path, sounds: pd.DataFrame, skipped: pd.DataFrame, fewest: int) -> str:
-    """Sentences saying that `cut_folder` found too few sounds, and counting what it skipped."""
+def shortage(recordings: Path, sounds: pd.DataFrame, skipped: pd.DataFrame, fewest: int) -> str:
+    """Sentences saying that `cut_recordings` found too few sounds, and counting what it skipped."""
     counts = skipped["reason"].value_counts().items()
     losses = "".join(f" Skipped: {count} × {reason}." for reason, count in counts)
-    return f"{folder} gives {len(sounds)} sounds, and {fewest} are needed.{losses}"
+    return f"{recordings} gives {len(sounds)} sounds, and {fewest} are needed.{losses}"
 
 
 def fade_ends(audio: np.ndarray) -> np.ndarray:

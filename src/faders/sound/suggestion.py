@@ -1,4 +1,4 @@
-"""Recommending controls for a folder of recordings, with no training."""
+"""Recommending controls for a set of recordings, with no training."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +8,7 @@ import pandas as pd
 
 from faders.common.errors import InputError
 from faders.sound.analysis import describe_set
-from faders.sound.cutting import CuttingSettings, cut_folder, shortage
+from faders.sound.cutting import CuttingSettings, cut_recordings, shortage
 from faders.sound.prediction import descriptor_shares, rank_for_set
 from faders.sound.selection import STABLE_SHARE, Redundancy
 from faders.sound.sets import Shares, assign_splits
@@ -42,22 +42,22 @@ class Suggestion:
 
 
 def suggest_controls(
-    folder: Path | str, *, longest: float = 1, silence_db: float = 50
+    recordings: Path | str, *, longest: float = 1, silence_db: float = 50
 ) -> Suggestion:
-    """Choose by the `predictive` method, from all recordings at any depth below a folder.
+    """Choose by the `predictive` method.
 
     Args:
-        folder: The recordings, which form one set.
+        recordings: One recording, or a folder whose recordings at any depth form one set.
         longest: The greatest length of a sound, in seconds.
         silence_db: A frame this far below its file's loudest is silent.
     """
-    folder = Path(folder)
-    if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder.")
+    recordings = Path(recordings)
+    if not recordings.exists():
+        raise InputError(f"{recordings} does not exist.")
     settings = CuttingSettings(min(SHORTEST, longest), longest, silence_db, MOST_SOUNDS)
-    sounds, skipped = cut_folder(folder, settings)
+    sounds, skipped = cut_recordings(recordings, settings)
     if len(sounds) < FEWEST_SOUNDS:
-        problem = shortage(folder, sounds, skipped, FEWEST_SOUNDS)
+        problem = shortage(recordings, sounds, skipped, FEWEST_SOUNDS)
         raise InputError(f"{problem} Add recordings, or cut shorter sounds with --longest.")
     # The groups are those of a study, but nothing needs holding out.
     sounds = assign_splits(sounds, Shares(validation=0.15, test=0.25)).assign(split="train")

@@ -21,8 +21,7 @@ def content_checksum(path: Path, suffixes: Collection[str]) -> str:
     cache_file = CACHE / f"{hashlib.sha256(bytes(path.resolve())).hexdigest()}.json"
     cached = read_json(cache_file) if cache_file.exists() else {}
     current: dict[str, list[Any]] = {}
-    files = list_files(path, suffixes) if path.is_dir() else [path]
-    for file in progress(files, f"Checking {path.name}"):
+    for file in progress(list_files(path, suffixes), f"Checking {path.name}"):
         name = file.relative_to(path).as_posix()
         try:
             status = file.stat()

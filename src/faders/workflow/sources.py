@@ -13,7 +13,7 @@ from urllib.parse import unquote, urlsplit
 
 from faders.common.digest import content_key
 from faders.common.errors import InputError, suggestion
-from faders.common.listing import AUDIO_SUFFIXES, MIDI_SUFFIXES, list_files
+from faders.common.listing import AUDIO_SUFFIXES, MIDI_SUFFIXES, is_wanted, list_files
 from faders.workflow.checksums import content_checksum
 
 DOWNLOAD_FOLDER = Path("resources")
@@ -69,8 +69,8 @@ def find_corpus(settings: Mapping[str, Any], *, root: Path) -> Source | None:
 def find_sound_sets(settings: Mapping[str, Any], *, root: Path) -> dict[str, Source]:
     """The sets of recordings of a run by name; none means the demo's synthetic sets."""
     if settings["sounds"]:
-        folders = _set_folders(_existing("sounds", settings["sounds"]))
-        sets = {name: local_source(path, AUDIO_SUFFIXES) for name, path in folders.items()}
+        paths = _set_paths(_existing("sounds", settings["sounds"]))
+        sets = {name: local_source(path, AUDIO_SUFFIXES) for name, path in paths.items()}
     elif settings["data"] == "demo":
         return {}
     else:
@@ -98,10 +98,10 @@ def _existing(setting: str, location: str) -> Path:
     return path
 
 
-def _set_folders(folder: Path) -> dict[str, Path]:
-    """A folder with recordings of its own is one set; otherwise each subfolder with any is one."""
+def _set_paths(folder: Path) -> dict[str, Path]:
+    """A recording, or a folder with any of its own, is one set; otherwise each subfolder is one."""
     if not folder.is_dir():
-        raise InputError(f"sounds: {folder} is a file. Give the folder that holds it.")
+        return {folder.stem: folder} if is_wanted(folder.name, AUDIO_SUFFIXES) else {}
     places = [path.relative_to(folder).parts for path in list_files(folder, AUDIO_SUFFIXES)]
     if any(len(parts) == 1 for parts in places):
         return {folder.resolve().name: folder}

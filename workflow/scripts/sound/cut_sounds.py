@@ -1,11 +1,11 @@
-"""Cut a folder of recordings into short sounds, and split them."""
+"""Cut a recording, or a folder of them, into short sounds, and split them."""
 
 from pathlib import Path
 
 from faders.common.errors import InputError
 from faders.common.step import run
 from faders.common.tables import write_csv
-from faders.sound.cutting import CuttingSettings, cut_folder, shortage
+from faders.sound.cutting import CuttingSettings, cut_recordings, shortage
 from faders.sound.sets import Shares, assign_splits, write_sounds
 
 
@@ -19,7 +19,7 @@ def main(
     fewest: int,
 ) -> None:
     """Write the set and the list of skipped files, or fail if it has under `fewest` sounds."""
-    found, unused = cut_folder(recordings, settings)
+    found, unused = cut_recordings(recordings, settings)
     for file, reason in unused.itertuples(index=False):
         print(f"Skipped {file}: {reason}")
     if len(found) < fewest:
