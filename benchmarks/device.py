@@ -24,6 +24,7 @@ from faders.melody.tokens import STEPS, VOCABULARY
 from faders.melody.vae import MelodyVae, VaeShape
 from faders.sound.loss import FFT_SIZES, MAGNITUDE_FLOOR, spectral_loss
 from faders.sound.mixing import amplitudes
+from faders.sound.projection import embed_controls
 from faders.sound.synth import NoiseBandNet
 
 PAPER_VAE = VaeShape(
@@ -64,8 +65,7 @@ def vae_loss(model, tokens, feedback, *, decoder=MelodyVae.forward):
 def plain_synth(model, controls):
     """Upsample every band's amplitude, multiply by its noise and sum."""
     curves = controls.transpose(0, 1)
-    blocks = zip(model.inputs, curves.split(1, dim=2), strict=True)
-    states, _ = model.gru(torch.cat([block(curve) for block, curve in blocks], 2))
+    states, _ = model.gru(embed_controls(model.inputs, curves))
     gains = amplitudes(model.output(model.decoder(torch.cat([states, curves], 2))))
     gains = functional.interpolate(gains.permute(1, 2, 0), scale_factor=model.hop, mode="linear")
     return (gains * model.table[:CHUNK].T).sum(1)

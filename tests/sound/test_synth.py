@@ -5,7 +5,7 @@ import torch
 from scipy import signal
 from torch.nn import functional
 
-from faders.sound import mixing
+from faders.sound import mixing, projection
 from faders.sound.bands import band_edges, band_responses, filter_lengths, noise_table, table_length
 from faders.sound.loss import spectral_loss
 from faders.sound.synth import NoiseBandNet
@@ -31,7 +31,11 @@ def assert_near(ours, theirs, tolerance):
 @pytest.mark.parametrize(
     ("hop", "frames", "offset"), [(32, 70, 0), (32, 70, 64_999), (256, 9, 65_535), (2, 1, 7)]
 )
-def test_synthesis_equals_upsample_and_sum_in_value_and_gradient(monkeypatch, hop, frames, offset):
+@pytest.mark.parametrize("fewest_lookups", [0, 10**9])
+def test_synthesis_equals_upsample_and_sum_in_value_and_gradient(
+    monkeypatch, hop, frames, offset, fewest_lookups
+):
+    monkeypatch.setattr(projection, "FEWEST_LOOKUPS", fewest_lookups)
     monkeypatch.setitem(mixing.BLOCK_ELEMENTS, "cpu", 1000)
     torch.manual_seed(0)
     model = NoiseBandNet(3, n_bands=32, width=24, hop=hop)
@@ -45,6 +49,23 @@ def test_synthesis_equals_upsample_and_sum_in_value_and_gradient(monkeypatch, ho
         assert_near(mine, reference, 1e-4)
     with torch.no_grad():
         assert_near(model(controls, offset=offset), plain, 1e-5)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_look_ups_equal_the_layers_for_any_weights_and_controls(seed):
+    torch.manual_seed(seed)
+    model = NoiseBandNet(2, n_bands=32, width=24)
+    for parameter in model.parameters():  # a unit may now change sign twice
+        parameter.data.normal_()
+    controls = (torch.randn(2100, 2, 2) * 3).round(decimals=2).requires_grad_()
+    layer = [model.gru.weight_ih_l0, model.gru.bias_ih_l0]
+    ours = projection.project_controls(model.inputs, controls, *layer)
+    plain = functional.linear(projection.embed_controls(model.inputs, controls), *layer)
+    assert_near(ours, plain, 1e-5)
+    direction, inputs = torch.randn_like(ours), [controls, *layer, *model.inputs.parameters()]
+    gradients = (torch.autograd.grad(output, inputs, direction) for output in (ours, plain))
+    for mine, reference in zip(*gradients, strict=True):
+        assert_near(mine, reference, 1e-4)
 
 
 def test_each_call_plays_other_noise():

@@ -9,13 +9,20 @@ from typing import Any
 
 import torch
 
+from faders.sound.projection import embed_controls, project_controls
 
-def run_gru(gru: torch.nn.GRU, inputs: torch.Tensor, state: torch.Tensor) -> torch.Tensor:
-    """The states (frame, batch, width) of a one-layer GRU, from the state (batch, width)."""
-    if inputs.device.type != "cpu" or not torch.is_grad_enabled():
-        return gru(inputs, state[None])[0]
+
+def run_gru(
+    blocks: torch.nn.ModuleList, gru: torch.nn.GRU, controls: torch.Tensor, state: torch.Tensor
+) -> torch.Tensor:
+    """The states (frame, batch, width) of a one-layer GRU that hears each control through a block.
+
+    `controls` is (frame, batch, control), and `state` the state to start from, (batch, width).
+    """
+    if not controls.is_cpu or not torch.is_grad_enabled():
+        return gru(embed_controls(blocks, controls), state[None])[0]
     input_weight, state_weight, input_bias, state_bias = gru.parameters()
-    driven = torch.nn.functional.linear(inputs, input_weight, input_bias)
+    driven = project_controls(blocks, controls, input_weight, input_bias)
     return _Recurrence.apply(driven, state, state_weight, state_bias)
 
 
@@ -51,16 +58,16 @@ class _Recurrence(torch.autograd.Function):
         gates, candidates, states, weight = context.saved_tensors
         width = states.shape[2]
         reset, update, recurrent = gates.split(width, 2)
-        through_tanh = torch.ops.aten.tanh_backward(1 - update, candidates)
+        through_tanh = 1 - update
+        torch.ops.aten.tanh_backward(through_tanh, candidates, grad_input=through_tanh)
         # The derivatives of h' by the three parts of u, which the loop turns into gradients.
-        by_sums = torch.cat(
-            [
-                torch.ops.aten.sigmoid_backward(through_tanh * recurrent, reset),
-                torch.ops.aten.sigmoid_backward(states[:-1] - candidates, update),
-                through_tanh * reset,
-            ],
-            dim=2,
-        )
+        by_sums = torch.empty_like(gates)
+        by_reset, by_update, by_recurrent = by_sums.split(width, 2)
+        torch.mul(through_tanh, recurrent, out=by_reset)
+        torch.sub(states[:-1], candidates, out=by_update)
+        torch.mul(through_tanh, reset, out=by_recurrent)
+        for part, gate in ((by_reset, reset), (by_update, update)):
+            torch.ops.aten.sigmoid_backward(part, gate, grad_input=part)
         by_states = torch.cat([torch.zeros_like(gradient[:1]), gradient])
         steps = (by_sums, by_sums.unflatten(2, (3, width)), update, by_states[1:], by_states[:-1])
         for sums, parts, kept, new, old in reversed(list(zip(*steps, strict=True))):
@@ -68,5 +75,5 @@ class _Recurrence(torch.autograd.Function):
             old.addcmul_(new, kept).addmm_(sums, weight)
         by_weight = by_sums.flatten(0, 1).T @ states[:-1].flatten(0, 1)
         by_bias = by_sums.sum((0, 1))
-        torch.mul(by_states[1:], through_tanh, out=by_sums[..., 2 * width :])
+        torch.mul(by_states[1:], through_tanh, out=by_recurrent)
         return by_sums, by_states[0], by_weight, by_bias

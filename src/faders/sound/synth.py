@@ -57,9 +57,7 @@ class NoiseBandNet(nn.Module):
         controls = controls.transpose(0, 1).contiguous()
         if state is None:
             state = controls.new_zeros(controls.shape[1], self.width)
-        curves = zip(self.inputs, controls.split(1, dim=2), strict=True)
-        embedded = torch.cat([block(curve) for block, curve in curves], dim=2)
-        states = run_gru(self.gru, embedded, state)
+        states = run_gru(self.inputs, self.gru, controls, state)
         return self.decoder(torch.cat([states, controls], dim=2)), states[-1]
 
 
