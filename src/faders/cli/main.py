@@ -1,5 +1,7 @@
 """The `faders` command. A subcommand imports its libraries when run, to keep `--help` quick."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -21,6 +23,9 @@ app.add_typer(sound.app, name="sound")
 
 
 def main() -> None:
+    # Searching the libraries' objects for cycles, on import and at exit, is a quarter of a start.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except (FadersError, OSError) as error:

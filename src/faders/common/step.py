@@ -1,7 +1,9 @@
 """Running a typed function as a step's command line."""
 
 import argparse
+import atexit
 import dataclasses
+import gc
 import inspect
 import sys
 from collections.abc import Callable
@@ -37,6 +39,7 @@ def run(main: Callable[..., None]) -> None:
             default=default,
             **_option(kind),
         )
+    atexit.register(gc.freeze)  # or the exit searches all of torch and pandas for cycles
     arguments = vars(parser.parse_args())
     try:
         main(**arguments)

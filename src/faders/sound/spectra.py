@@ -13,7 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 WINDOW = 1024
 MARGIN = 2048  # half of the longest window
-FRAMES_PER_BLOCK = 48
+FRAMES_PER_BLOCK = 16  # larger blocks are handed back to the system, and faulted in again
 
 
 @cache
