@@ -23,6 +23,13 @@ def test_init_never_replaces_a_file(tmp_path):
     assert settings.read_text() == "name: mine\n"
 
 
+def test_run_passes_targets_after_a_double_dash(tmp_path):
+    faders("init", ".", cwd=tmp_path)
+    plan = faders("run", "-n", "--config", "name=mine", "--", "melody_dataset", cwd=tmp_path)
+    assert plan.returncode == 0
+    assert "results/mine/melody/dataset" in plan.stdout and "train_vae" not in plan.stdout
+
+
 def test_help_loads_no_numerical_library():
     check = "import sys, faders.cli.main; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0

@@ -17,7 +17,9 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(project.init)
-app.command(context_settings={"ignore_unknown_options": True})(project.run)
+# Parsing stops at the first plain word, so that a later `--` reaches Snakemake.
+PASS_THROUGH = {"ignore_unknown_options": True, "allow_interspersed_args": False}
+app.command(context_settings=PASS_THROUGH)(project.run)
 app.add_typer(melody.app, name="melody")
 app.add_typer(sound.app, name="sound")
 
