@@ -30,6 +30,11 @@ def test_run_passes_targets_after_a_double_dash(tmp_path):
     assert "results/mine/melody/dataset" in plan.stdout and "train_vae" not in plan.stdout
 
 
+def test_a_name_that_the_terminal_cannot_show_is_escaped(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert faders("init", "café", cwd=tmp_path).stdout.startswith(r"Made caf\xe9.")
+
+
 def test_help_loads_no_numerical_library():
     check = "import sys, faders.cli.main; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0

@@ -28,6 +28,8 @@ def main() -> None:
     # Searching the libraries' objects for cycles, on import and at exit, is a quarter of a start.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # A title or file name may hold letters that the terminal's encoding lacks.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app()
     except (FadersError, OSError) as error:
