@@ -7,6 +7,7 @@ import pytest
 from faders.common.errors import InputError
 from faders.melody.corpus import read_corpus
 from faders.melody.extraction import ExtractionSettings, find_melodies
+from faders.melody.parts import read_parts
 
 R, H = 128, 129
 SCALE = [token for pitch in range(60, 76) for token in (pitch, H, H, H)]
@@ -120,6 +121,13 @@ def test_triplets_can_be_dropped(extract):
 def test_dynamic_range_is_that_of_the_notes_kept(extract, scale):
     notes = [(*note, 50 + i) for i, note in enumerate(scale)]
     assert extract([*notes, (0, 4, 30, 127)]).dynamic_range.tolist() == [15]
+
+
+def test_the_commands_refuse_an_endless_file_at_a_coarse_resolution(midi_bytes, tmp_path):
+    path = tmp_path / "endless.mid"
+    path.write_bytes(midi_bytes([(2**27 * i, 1, 60 + i) for i in range(6)], ticks=1))
+    with pytest.raises(InputError, match=r"endless\.mid: longer than 50,000 beats"):
+        read_parts(path)
 
 
 def test_length_is_limited_in_beats_not_ticks(extract, scale):
