@@ -41,6 +41,7 @@ def miniature_settings():
     melody["faders"]["fader_authors"] = []
     melody["fader"]["training"]["steps"] = STEPS
     sound |= {"sets": [], "chirps": {"seconds": None}}
+    sound["obedience"]["models"] = ["selected"]
     return settings
 
 
