@@ -108,3 +108,8 @@ def test_snakemakes_own_report_holds_ours(checkout):
     ).stdout
     assert "report.html" in listing
     assert "index.html" in listing
+
+
+def test_snakemakes_own_report_also_works_as_one_page(checkout):
+    checkout.run("--report")
+    assert "train_synthesiser" in (checkout.folder / "report.html").read_text()

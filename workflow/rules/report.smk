@@ -1,14 +1,26 @@
 # The page that shows every table and figure.
 
+from argparse import ArgumentParser
+
 from faders.common.digest import LIBRARY
 from faders.workflow.sources import local_source
+
+
+def report_folder():
+    """Ours goes into Snakemake's report only when that is a zip: a single page refuses a folder."""
+    parser = ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--report", nargs="?", const="", default="")
+    folder = directory(f"{RESULTS}/report")
+    if parser.parse_known_args()[0].report.endswith(".zip"):
+        return report(folder, htmlindex="index.html", category="Results")
+    return folder
 
 
 rule write_report:
     input:
         [getattr(rules, study).input for study in config["studies"]],
     output:
-        folder=report(directory(f"{RESULTS}/report"), htmlindex="index.html", category="Results"),
+        folder=report_folder(),
     log:
         f"{RESULTS}/logs/write_report.log",
     benchmark:
