@@ -39,6 +39,7 @@ PAPER_VAE = VaeShape(
 )
 CHUNK, CONTROLS = 65_536, 4
 PLAIN_CHUNKS = 2  # the plain synthesiser holds several 0.5 GB tensors for each chunk
+CHECKED = 2  # examples in a gradient check: enough for the look-ups of a full batch
 TOLERANCE = 0.02  # relative, for gradients in TF32
 
 
@@ -84,9 +85,9 @@ def plain_spectral_loss(output, target):
 
 
 def weight_gradient(loss, model, batch, device):
-    """The gradient of the first example's loss, on a copy of the model."""
+    """The gradient of the first examples' loss, on a copy of the model."""
     model = copy.deepcopy(model).to(device)
-    loss(model, *(part[:1].to(device) for part in batch)).backward()
+    loss(model, *(part[:CHECKED].to(device) for part in batch)).backward()
     return torch.cat([p.grad.flatten() for p in model.parameters() if p.grad is not None]).cpu()
 
 
@@ -133,7 +134,7 @@ def vae_rows(size, device):
     )
     times = time_step(model, batch, ours=vae_loss, plain=plain, plain_size=size, device=device)
     yield ["VAE step, a melody", *times, error]
-    tokens = batch[0].to(device)
+    model, tokens = model.to(device), batch[0].to(device)
     latent, free = torch.randn(size, PAPER_VAE.latent, device=device), tokens >= 0
     with torch.no_grad():
         fast = seconds(lambda: model.decode(latent), device) / size
@@ -152,7 +153,7 @@ def synth_error(model, batch, device):
         weight_gradient(lambda m, c, t: (plain_synth(m, c) * t).sum(), model, batch, "cpu"),
     )
     with torch.no_grad():
-        audio, target = model(batch[0][:1], offset=0), batch[1][:1]
+        audio, target = model(batch[0][:CHECKED], offset=0), batch[1][:CHECKED]
     loss = relative_error(
         audio_gradient(spectral_loss, audio, target, device),
         audio_gradient(plain_spectral_loss, audio, target, "cpu"),
