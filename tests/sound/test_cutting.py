@@ -106,10 +106,8 @@ def test_a_stored_set_is_read_back_and_another_table_is_not(tmp_path, strokes):
 
 
 def test_one_recording_is_cut_as_in_a_folder_of_its_own(tmp_path):
-    noise = np.random.default_rng(0).normal(size=(2, 3 * 44100)) / 10
-    soundfile.write(tmp_path / "take.wav", noise[0], 44100)
-    expected, _ = cut_recordings(tmp_path, SETTINGS)
-    soundfile.write(tmp_path / "other.wav", noise[1], 44100)
-    found, _ = cut_recordings(tmp_path / "take.wav", SETTINGS)
-    assert set(found["source"]) == {"take.wav"}
+    expected = cut(tmp_path, noise(3))
+    soundfile.write(tmp_path / "other.wav", noise(3, seed=1), RATE)
+    found, _ = cut_recordings(tmp_path / "a.wav", SETTINGS)
+    assert set(found["source"]) == {"a.wav"}
     assert np.array_equal(np.concatenate(found["audio"]), np.concatenate(expected["audio"]))

@@ -18,7 +18,7 @@ from faders.common.errors import InputError
 from faders.melody.attributes import compute_attributes
 from faders.melody.corpus import read_file
 from faders.melody.playback import list_notes
-from faders.melody.scores import MAX_BEATS, find_sections, metres_by_tick, note_columns, read_scores
+from faders.melody.scores import TOO_LONG, find_sections, metres_by_tick, note_columns, read_scores
 from faders.melody.tokens import BAR, HOLD, REST, STEPS, Tokens, silence_stray_holds
 from faders.melody.windows import END, OFF_GRID, START, VELOCITY, Integers, one_voice, to_tokens
 
@@ -146,7 +146,7 @@ def _with_whole_steps(score: ScoreTick) -> ScoreTick:
         # MIDI files allow at most 32,767 ticks a beat.
         return score.resample(4 * ticks if ticks < 2**13 else ticks // 4 * 4)
     except OverflowError as error:
-        raise InputError(f"longer than {MAX_BEATS:,} beats") from error
+        raise InputError(TOO_LONG) from error
 
 
 def _read_part(number: int, score: ScoreTick, track: int, metres: Collection[str]) -> Part:

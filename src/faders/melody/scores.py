@@ -12,6 +12,7 @@ from faders.melody.midi import read_midi
 from faders.melody.windows import Integers, ends_by
 
 MAX_BEATS = 50_000  # seven hours at 120 beats a minute
+TOO_LONG = f"longer than {MAX_BEATS:,} beats"
 _NEVER = 2**62
 
 
@@ -49,5 +50,5 @@ def note_columns(
     notes = track.notes.numpy()
     # Ticks are 32-bit, so a far longer part comes back with negative times.
     if not ends_by(notes["time"], notes["duration"], MAX_BEATS * ticks_per_beat):
-        raise InputError(f"longer than {MAX_BEATS:,} beats")
+        raise InputError(TOO_LONG)
     return notes["time"], notes["duration"], notes["pitch"], notes["velocity"]

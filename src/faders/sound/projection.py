@@ -13,7 +13,7 @@ import torch
 from torch.nn import functional
 
 TERMS = 3
-FEWEST_LOOKUPS = 4096  # frames in a batch; for fewer, making the table costs more than it saves
+FEWEST_LOOKUPS = 4096  # frames in a batch; a small batch does not repay making the table
 
 
 def embed_controls(blocks: Iterable[Any], controls: torch.Tensor) -> torch.Tensor:
